@@ -1,0 +1,3 @@
+from rubric_assets.cli import main
+
+main(prog_name="rubrics")

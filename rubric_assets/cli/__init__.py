@@ -1,0 +1,44 @@
+"""The `rubrics` command. Command `x` is the click command `x` in the module of that name."""
+
+import errno
+from importlib import import_module
+from typing import Any
+
+import click
+
+from rubric_assets.errors import RubricsError
+
+_COMMANDS = (
+    *("init", "validate", "plan", "run", "ui", "report", "sql"),
+    *("add", "download", "paper", "generate", "lint", "compare", "convert", "review"),
+    *("evidence", "judge", "score", "mutate"),
+)
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is used, because the libraries are slow to import."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RubricsError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="rubric-assets")
+def main() -> None:
+    """Write rubrics for papers, judge repositories against them, and measure the rubrics."""

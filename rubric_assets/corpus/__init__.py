@@ -1,0 +1,1 @@
+"""Papers and candidate repositories, from their files."""

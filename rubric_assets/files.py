@@ -1,0 +1,66 @@
+"""Reading, hashing and safely writing files."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rubric_assets.errors import InputError
+
+MEGABYTE = 1024 * 1024
+
+
+def decode(data: bytes) -> str:
+    """Text with `\\n` line ends: by its byte order mark, else UTF-8, else Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    try:
+        if path.stat().st_size > limit_mb * MEGABYTE:
+            raise InputError(f"{path}: the file is larger than the limit of {limit_mb} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    return decode(read_bytes(path, limit_mb))
+
+
+def digest(*parts: object) -> str:
+    """A hash of JSON-like values that is the same on every machine."""
+    canonical = json.dumps(parts, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()[:32]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that becomes `path` whole, or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def cache_dir() -> Path:
+    """Holds what is free to recompute, shared by all projects on this machine."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("RUBRICS_CACHE") or user_cache_path("rubric-assets"))

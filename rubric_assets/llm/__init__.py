@@ -1,0 +1,1 @@
+"""One model interface: endpoint, local model, response store, ledger."""

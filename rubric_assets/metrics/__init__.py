@@ -1,0 +1,1 @@
+"""Intrinsic and extrinsic metrics, and their statistics."""

@@ -1,0 +1,1 @@
+"""Criteria, trees, scoring and file formats."""

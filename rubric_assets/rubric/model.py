@@ -1,0 +1,39 @@
+"""A rubric: a checklist, or a weighted tree kept as its leaves and their ancestors."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Category = Literal["Code Development", "Code Execution", "Result Analysis"]
+Verdict = Literal["pass", "fail", "error"]
+# importance: whole numbers from 1 to 5. tree: weights among siblings.
+# points: signed, over the sum of the positive ones. weights: any numbers from 0 up.
+Scale = Literal["importance", "tree", "points", "weights"]
+
+
+@dataclass(frozen=True)
+class Branch:
+    """An inner node of a tree. Its id is unique in the rubric."""
+
+    id: str
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Criterion:
+    id: str
+    """Unique in the rubric."""
+    text: str
+    weight: float
+    """As the rubric states it: an importance, points, or a weight among siblings."""
+    category: Category | None = None
+    category_inferred: bool = False
+    ancestors: tuple[Branch, ...] = ()
+    """From the root down; empty in a checklist."""
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rubric:
+    criteria: tuple[Criterion, ...]
+    scale: Scale = "importance"

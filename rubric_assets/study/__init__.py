@@ -1,0 +1,1 @@
+"""A spec expanded into stages of cells, each computed once."""

@@ -1,0 +1,1 @@
+"""Rating a rubric that has no reference: mutation testing and lint."""

@@ -1,0 +1,1 @@
+"""Stored results, and the DuckDB database published from them."""
