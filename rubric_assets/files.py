@@ -17,6 +17,8 @@ def decode(data: bytes) -> str:
     """Text with `\\n` line ends: by its byte order mark, else UTF-8, else Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
+    if not data:
+        return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
     return (text or "").replace("\r\n", "\n").replace("\r", "\n")
 

@@ -8,7 +8,7 @@ from rubric_assets.warehouse.tables.row import CallIds, CriterionId, PaperId, Ro
 
 @dataclass(frozen=True, kw_only=True)
 class RubricRow(Row):
-    """One rubric of one paper. A baseline that rates without a rubric has a row with no criteria."""
+    """One rubric of one paper. A baseline without a rubric has a row with no criteria."""
 
     table = "rubrics"
     paper: PaperId
