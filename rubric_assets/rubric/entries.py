@@ -1,0 +1,196 @@
+"""From a file's entries to a rubric and its verdicts: the same for every format."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import cast, get_args
+
+from rubric_assets.errors import InputError
+from rubric_assets.rubric import fields
+from rubric_assets.rubric.fields import Entry, as_number, as_text, as_verdict
+from rubric_assets.rubric.model import Branch, Criterion, Rubric, Scale, Verdict
+from rubric_assets.rubric.validation import (
+    check_size,
+    describe,
+    refuse,
+    validate,
+    weight_problem,
+)
+
+# NLPCC's stages before any code runs. Code Development is only the nearest of our three kinds.
+_PREPARATION = ("paper_observation", "plan_writing")
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """What a format's parser found in a file."""
+
+    entries: list[Entry]
+    scale: str | None = None
+    """Only where the file states it."""
+
+
+def build_rubric(parsed: Parsed, where: str) -> Rubric:
+    walked = list(_walk(parsed.entries, where))
+    entries = [entry for entry, _ in walked]
+    if not entries:
+        validate(Rubric(()), where)
+    weight_field, scale = _weighting(parsed, entries, where)
+    problems: list[str] = []
+    criteria: list[Criterion] = []
+    path: list[Branch] = []
+    for (entry, depth), id_ in zip(walked, _unique_ids(entries), strict=True):
+        node = Branch(id_, as_text(entry.get(fields.TEXT)), _weight(entry, weight_field))
+        problems += _problems(entry, node, weight_field, scale)
+        del path[depth:]
+        if entry.children:
+            path.append(node)
+        else:
+            criteria.append(_criterion(entry, node, tuple(path)))
+    refuse(problems, where)
+    rubric = Rubric(tuple(criteria), scale)
+    validate(rubric, where)
+    return rubric
+
+
+def build_verdicts(parsed: Parsed, rubric: Rubric, where: str) -> dict[str, Verdict]:
+    """Empty when the file is not graded."""
+    leaves = [entry for entry, _ in _walk(parsed.entries, where) if not entry.children]
+    present = {name for leaf in leaves for name in leaf.fields}
+    # `score` is the weight in an NLPCC checklist, and the verdict beside any other weight.
+    names = [*fields.VERDICT]
+    if len(present.intersection(fields.WEIGHT)) > 1:
+        names.insert(1, "score")
+    name = next((name for name in names if name in present), None)
+    if name is None:
+        return {}
+    verdicts: dict[str, Verdict] = {}
+    problems = []
+    for leaf, criterion in zip(leaves, rubric.criteria, strict=True):
+        value = leaf.fields.get(name)
+        if as_verdict(leaf.fields.get("valid_score")) == "fail":
+            verdicts[criterion.id] = "error"
+        elif verdict := as_verdict(value):
+            verdicts[criterion.id] = verdict
+        else:
+            problems.append(
+                f"{_name(leaf)}: {name} must be pass, fail or error, not {_shown(value)}"
+            )
+    refuse(problems, where)
+    return verdicts
+
+
+def _walk(entries: list[Entry], where: str) -> Iterator[tuple[Entry, int]]:
+    """Each entry with its depth, parents first."""
+    stack, leaves = [(entry, 0) for entry in reversed(entries)], 0
+    while stack:
+        entry, depth = stack.pop()
+        leaves += not entry.children
+        check_size(leaves, depth, where)
+        yield entry, depth
+        stack += [(child, depth + 1) for child in reversed(entry.children)]
+
+
+def _weighting(parsed: Parsed, entries: list[Entry], where: str) -> tuple[str, Scale]:
+    """Which field holds the weights, and on which scale."""
+    stated = parsed.scale
+    if stated is not None and stated not in get_args(Scale):
+        raise InputError(
+            f"{where}: scale must be one of {', '.join(get_args(Scale))}, not {stated}"
+        )
+    present = [name for name in fields.WEIGHT if any(name in entry.fields for entry in entries)]
+    if any(entry.children for entry in entries) or stated == "tree":
+        return next((name for name in ("weight", *present) if name in present), "weight"), "tree"
+    name = present[0] if present else "importance"
+    if stated:
+        own = stated if stated in present else "weight"
+        return (own if own in present else name), cast(Scale, stated)
+    _refuse_rival_weights(entries, [name for name in present if name != "score"], where)
+    if name in ("importance", "score"):
+        return name, "importance"
+    signed = any("axis" in entry.fields or _weight(entry, name) < 0 for entry in entries)
+    return name, "points" if name == "points" or signed else "weights"
+
+
+def _refuse_rival_weights(entries: list[Entry], names: list[str], where: str) -> None:
+    for entry in entries:
+        if len({as_text(entry.fields.get(name)) for name in names}) > 1:
+            raise InputError(
+                f"{where}: {_name(entry)}: {' and '.join(names)} differ, and either could be "
+                "what the score is weighted by; keep one of them"
+            )
+
+
+def _weight(entry: Entry, name: str) -> float:
+    value = entry.fields.get(name)
+    if name == "criterion_weight":
+        return fields.PROFBENCH_WEIGHTS.get(as_text(value).strip().title(), as_number(value))
+    return as_number(value)
+
+
+def _problems(entry: Entry, node: Branch, weight_field: str, scale: Scale) -> Iterator[str]:
+    if not entry.children and not node.text.strip():
+        yield f"{_name(entry)}: its text is missing or empty"
+    if problem := weight_problem(node.weight, scale):
+        if weight_field == "criterion_weight":
+            problem = f"criterion_weight must be one of {', '.join(fields.PROFBENCH_WEIGHTS)}"
+        value = entry.fields.get(weight_field)
+        found = "it is missing" if value in (None, "") else f"it is {_shown(value)}"
+        yield f"{_name(entry)}: {problem}, but {found}"
+
+
+def _unique_ids(entries: list[Entry]) -> list[str]:
+    """An id's first use keeps it, and later ones get `~2`, `~3`. Without one: `c1`, `c2`."""
+    stated = [as_text(entry.get(fields.ID)).strip() for entry in entries]
+    reserved, ids = set(stated), {}
+    copies: dict[str, int] = {}
+    for position, own in enumerate(stated, 1):
+        id_ = base = own or f"c{position}"
+        while id_ in ids or (id_ != own and id_ in reserved):
+            copies[base] = copies.get(base, 1) + 1
+            id_ = f"{base}~{copies[base]}"
+        ids[id_] = position
+    return list(ids)
+
+
+def _criterion(entry: Entry, node: Branch, ancestors: tuple[Branch, ...]) -> Criterion:
+    labels = [as_text(entry.fields.get(name)) for name in fields.CATEGORY]
+    category = next(filter(None, map(fields.as_category, labels)), None)
+    inferred = bool(category) and as_verdict(entry.fields.get("category_inferred")) == "pass"
+    if not category and any(fields.field_name(label) in _PREPARATION for label in labels):
+        category, inferred = "Code Development", True
+    tags = _tags(entry)
+    if labels[0].strip() and not fields.as_category(labels[0]):
+        tags.append(f"category:{labels[0].strip()}")
+    return Criterion(node.id, node.text, node.weight, category, inferred, ancestors, tuple(tags))
+
+
+def _tags(entry: Entry) -> list[str]:
+    tags = _listed(entry.fields.get("tags"))
+    for name in fields.LABELS:
+        value = entry.fields.get(name)
+        values = value if isinstance(value, list) else [value]
+        tags += [f"{name}:{as_text(each)}" for each in values if as_text(each).strip()]
+    return tags
+
+
+def _listed(value: object) -> list[str]:
+    """A list, or a cell that holds one: as JSON, or separated by semicolons."""
+    if isinstance(value, str) and value.startswith('["'):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            value = [value]
+    if isinstance(value, list):
+        return list(filter(None, map(as_text, value)))
+    return list(filter(None, map(str.strip, as_text(value).split(";"))))
+
+
+def _name(entry: Entry) -> str:
+    return (
+        f"{entry.place}, {describe(as_text(entry.get(fields.ID)), as_text(entry.get(fields.TEXT)))}"
+    )
+
+
+def _shown(value: object) -> str:
+    return "a list or a mapping" if isinstance(value, list | dict) else repr(value)[:60]

@@ -1,0 +1,107 @@
+"""What the formats call a criterion's fields, and how people spell their values."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from rubric_assets.rubric.model import Category, Verdict
+
+# Where an entry has several names of one list, the first in the list counts.
+ID = ("id", "criterion_id")
+TEXT = (
+    *("text", "criterion", "criteria", "criterion_text", "requirements", "requirement"),
+    *("criterion_description", "description", "rubric", "rubric_item", "item"),
+)
+WEIGHT = ("importance", "points", "weight", "criterion_weight", "score")
+CATEGORY = ("category", "task_category", "type", "kind")
+VERDICT = (
+    *("verdict", "criteria_met", "met", "passed", "pass", "pass_fail", "satisfied"),
+    *("result", "grade", "status"),
+)
+CHILDREN = ("sub_tasks", "children", "criteria")
+# Fields of other formats, kept as tags `name:value` so that they can be written back.
+LABELS = ("type", "comment", "axis", "criterion_type", "finegrained_task_category")
+
+PROFBENCH_WEIGHTS = {"Critical": 4, "Major": 3, "Minor": 2, "Additional": 1}
+
+_CATEGORIES: dict[str, Category] = {
+    **dict.fromkeys(
+        ("code_development", "code_implementation", "code", "development", "implementation"),
+        "Code Development",
+    ),
+    **dict.fromkeys(("code_execution", "command_execution", "execution"), "Code Execution"),
+    **dict.fromkeys(
+        ("result_analysis", "result_match", "result_matching", "result", "results"),
+        "Result Analysis",
+    ),
+}
+_VERDICTS: dict[str, Verdict] = {
+    **dict.fromkeys(
+        ("pass", "passed", "true", "yes", "y", "1", "met", "satisfied", "x", "✓", "✔", "✅"), "pass"
+    ),
+    **dict.fromkeys(
+        ("fail", "failed", "false", "no", "n", "0", "unmet", "not met", "not satisfied", "✗", "❌"),
+        "fail",
+    ),
+    **dict.fromkeys(("error", ""), "error"),
+}
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass
+class Entry:
+    """A criterion or a branch as a file has it, before its fields mean anything."""
+
+    place: str
+    fields: dict[str, Any]
+    children: list["Entry"] = field(default_factory=list)
+
+    def get(self, names: tuple[str, ...]) -> Any:
+        return next((self.fields[name] for name in names if name in self.fields), None)
+
+
+@lru_cache(maxsize=1024)
+def field_name(name: str) -> str:
+    """`Importance (1-5)` is `importance`, and `Criterion ID` is `criterion_id`."""
+    return "_".join(re.findall(r"[^\W_]+", name.split("(")[0].casefold()))
+
+
+def named_fields(mapping: Mapping[Any, Any]) -> dict[str, Any]:
+    return {field_name(str(name)): value for name, value in mapping.items()}
+
+
+def as_text(value: object) -> str:
+    """A cell or a scalar as a person would read it: 3.0 is `3`, and nothing is empty."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None or isinstance(value, list | dict) else str(value)
+
+
+def as_number(value: object) -> float:
+    """NaN unless it is plainly a number. `1,234` could be either of two, so it is not."""
+    text = as_text(value).strip().replace("−", "-")
+    if not _NUMBER.fullmatch(text) or _THOUSANDS.fullmatch(text):
+        return math.nan
+    return plain_number(float(text.replace(",", ".")))
+
+
+def plain_number(number: float) -> float:
+    """Whole numbers without their `.0`."""
+    return int(number) if float(number).is_integer() and abs(number) < 2**53 else number
+
+
+def as_category(value: object) -> Category | None:
+    return _CATEGORIES.get(field_name(as_text(value)))
+
+
+def as_verdict(value: object) -> Verdict | None:
+    """None for what is not a verdict. An empty cell was not judged, which is `error`."""
+    if isinstance(value, list | dict):
+        return None
+    number = as_number(value)
+    text = as_text(value if math.isnan(number) else number)
+    return _VERDICTS.get(" ".join(text.casefold().replace("_", " ").split()))

@@ -1,0 +1,58 @@
+"""A rubric in our own format, as nested entries for JSON and YAML or as rows for a sheet."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rubric_assets.rubric.documents import FORMAT_VERSION
+from rubric_assets.rubric.fields import plain_number
+from rubric_assets.rubric.model import Criterion, Rubric, Verdict
+from rubric_assets.rubric.tree import Node, roots
+
+_COLUMNS = (
+    *("id", "parent", "text", "importance", "points", "weight"),
+    *("category", "category_inferred", "tags", "verdict"),
+)
+
+
+def native_document(rubric: Rubric, verdicts: Mapping[str, Verdict]) -> dict[str, Any]:
+    weight_field = rubric.scale if rubric.scale in ("importance", "points") else "weight"
+    criteria = [_entry(node, weight_field, verdicts) for node in roots(rubric)]
+    return {"version": FORMAT_VERSION, "scale": rubric.scale, "criteria": criteria}
+
+
+def native_rows(rubric: Rubric, verdicts: Mapping[str, Verdict]) -> list[dict[str, Any]]:
+    """Rows with the same columns. A tree's branches are rows too, named by `parent`."""
+    rows = list(_rows(native_document(rubric, verdicts)["criteria"], None))
+    used = {"category"} | {name for row in rows for name in row if row[name] is not None}
+    return [{name: row.get(name) for name in _COLUMNS if name in used} for row in rows]
+
+
+def _entry(node: Node, weight_field: str, verdicts: Mapping[str, Verdict]) -> dict[str, Any]:
+    item = node.item
+    entry = {"id": item.id, "text": item.text, weight_field: plain_number(item.weight)}
+    if not isinstance(item, Criterion):
+        return entry | {"children": [_entry(n, weight_field, verdicts) for n in node.children]}
+    optional = {
+        "category": item.category,
+        "category_inferred": item.category_inferred,
+        "tags": list(item.tags),
+        "verdict": verdicts and verdicts.get(item.id, "error"),
+    }
+    return entry | {name: value for name, value in optional.items() if value}
+
+
+def _rows(entries: list[dict[str, Any]], parent: str | None) -> Iterator[dict[str, Any]]:
+    for entry in entries:
+        yield entry | {
+            "parent": parent,
+            "category_inferred": "yes" if "category_inferred" in entry else None,
+            "tags": _tags_cell(entry["tags"]) if "tags" in entry else None,
+        }
+        yield from _rows(entry.get("children", []), entry["id"])
+
+
+def _tags_cell(tags: list[str]) -> str:
+    if any(";" in tag or tag != tag.strip() or tag.startswith("[") for tag in tags):
+        return json.dumps(tags, ensure_ascii=False)
+    return "; ".join(tags)
