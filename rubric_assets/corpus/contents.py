@@ -1,0 +1,69 @@
+"""One file of a repository as text."""
+
+import codecs
+from dataclasses import dataclass
+from typing import IO
+
+from rubric_assets.corpus import lfs, limits
+from rubric_assets.corpus.notebooks import as_displayed, notebook_text
+from rubric_assets.corpus.trees import File
+from rubric_assets.files import MEGABYTE, decode
+
+_LOG_SUFFIXES = (".log", ".out", ".err")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_SNIFFED_BYTES = 8192
+
+
+@dataclass(frozen=True)
+class Content:
+    text: str | None
+    omission: str | None = None
+    """Why the file, or a part of it, is not evidence."""
+
+
+def read_content(file: File) -> Content:
+    with file.open() as stream:
+        start = stream.read(_SNIFFED_BYTES)
+        if lfs.pointer(start):
+            return Content(None, "Git LFS pointer")
+        if b"\0" in start and not start.startswith(_WIDE_MARKS):
+            return Content(None, "binary data")
+        if file.path.lower().endswith(".ipynb"):
+            return _notebook(file, start, stream)
+        return _text(file, start, stream)
+
+
+def _notebook(file: File, start: bytes, stream: IO[bytes]) -> Content:
+    if file.size > limits.NOTEBOOK_MB * MEGABYTE:
+        return Content(None, f"notebook larger than {limits.NOTEBOOK_MB} MB")
+    source = decode(start + stream.read())
+    # Models often write a notebook that is not valid JSON; its code is still evidence.
+    text = notebook_text(source) or source
+    half = limits.FILE_TEXT_MB * MEGABYTE // 2
+    return _ends(text[:half], text[-half:]) if len(text) > 2 * half else Content(text)
+
+
+def _text(file: File, start: bytes, stream: IO[bytes]) -> Content:
+    half = limits.FILE_TEXT_MB * MEGABYTE // 2
+    if file.size <= 2 * half:
+        return Content(_decoded(file, start + stream.read()))
+    head = start + stream.read(half - len(start))
+    stream.seek((file.size - half) // 2 * 2)
+    tail = stream.read(half + 1)
+    if start.startswith(_WIDE_MARKS):
+        return _ends(_decoded(file, head), _decoded(file, start[:2] + tail))
+    # Cut at line ends, so that no character is cut in two.
+    head, tail = head.rpartition(b"\n")[0] or head, tail.partition(b"\n")[2] or tail
+    return _ends(_decoded(file, head), _decoded(file, tail))
+
+
+def _decoded(file: File, data: bytes) -> str:
+    if file.path.lower().endswith(_LOG_SUFFIXES) and not data.startswith(_WIDE_MARKS):
+        # Before decoding, which would make a line of each state of a progress bar.
+        data = as_displayed(data.decode("latin-1")).encode("latin-1")
+    return decode(data).replace("\0", "")
+
+
+def _ends(head: str, tail: str) -> Content:
+    omission = f"the middle is left out: longer than {limits.FILE_TEXT_MB} MB"
+    return Content(f"{head}\n[… {omission} …]\n{tail}", omission)

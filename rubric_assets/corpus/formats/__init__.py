@@ -1,0 +1,1 @@
+"""One reader for each file format of papers. Each gives an `Outline`."""

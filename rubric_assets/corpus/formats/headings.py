@@ -1,0 +1,28 @@
+"""What the headings and captions of papers look like."""
+
+import re
+
+NUMBER = r"(?:\d{1,2}|[A-Z]\d{0,2}|[IVX]{2,5})(?:\.\d{1,2}){0,3}"
+NUMBERED = re.compile(rf"(?:(?i:appendix) )?(?P<number>{NUMBER})[.:]?\s+(?P<name>\S.*)")
+CAPTION = re.compile(r"\W{0,2}(?:Table|Figure|Fig\.|Algorithm) [A-Z]?\.?\d+", re.IGNORECASE)
+_REFERENCES = (
+    r"references?(?: and notes| cited)?|bibliography|(?:literature|works) cited|参考文献"
+    r"|références|referencias|literaturverzeichnis"
+)
+_APPENDIX = (
+    r"(?:technical |online )?appendi(?:x|ces)|supplement(?:ary|al) (?:materials?|information)"
+)
+_USUAL = (
+    r"abstract|introduction|background|related work|(?:materials and )?methods?|experiments"
+    r"|results(?: and discussion)?|discussion|conclusions?|limitations|acknowledge?ments?"
+    r"|(?:impact|ethics|reproducibility) statement|broader impacts?"
+)
+
+
+def _named(names: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:(?:\d{{1,2}}|[IVX]{{1,5}})\.?\s+)?(?:{names})[.:]?", re.IGNORECASE)
+
+
+REFERENCES = _named(_REFERENCES)
+APPENDIX = _named(_APPENDIX)
+USUAL = _named(f"{_USUAL}|{_REFERENCES}|{_APPENDIX}")

@@ -1,0 +1,62 @@
+"""From headings and paragraphs in reading order to a paper's sections, without references."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rubric_assets.corpus.formats.headings import APPENDIX, CAPTION, REFERENCES
+from rubric_assets.corpus.paper import Section
+
+FRONT_MATTER = "Front matter"
+_TABLE = re.compile(r"\||<table|\\begin\{(?:tabular|table|figure)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
+# Ligatures, and the full-width forms that OCR puts into headings such as `2．1．`.
+_LIGATURES = dict(zip(range(0xFB00, 0xFB05), ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
+_NARROW = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+Block = Heading | str
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    blocks: list[Block]
+
+
+def tidy_heading(text: str) -> str:
+    text = " ".join(_CONTROL.sub(" ", text).translate(_LIGATURES | _NARROW).split())
+    return re.sub(r"^((?:\d+\.)+)(?=[^\W\d])", r"\1 ", text)
+
+
+def sections(outline: Outline) -> tuple[Section, ...]:
+    parts: list[tuple[str, list[str]]] = [(FRONT_MATTER, [])]
+    in_references = False
+    for block in _without_running_titles(outline):
+        if isinstance(block, str) and in_references and APPENDIX.fullmatch(block.strip("*_ \n")):
+            block = Heading(block.strip("*_ \n"))
+        if isinstance(block, Heading):
+            heading = tidy_heading(block.text)
+            in_references = bool(REFERENCES.fullmatch(heading))
+            if not in_references:
+                parts.append((heading, []))
+        # Tables and figures float in among the references.
+        elif not in_references or CAPTION.match(block) or _TABLE.match(block):
+            parts[-1][1].append(_CONTROL.sub("", block).translate(_LIGATURES))
+    found = [Section(heading, "\n\n".join(texts).strip()) for heading, texts in parts]
+    if len(found) == 1:
+        return (Section("Text", found[0].text),)
+    return tuple(found if found[0].text else found[1:])
+
+
+def _without_running_titles(outline: Outline) -> Iterable[Block]:
+    title = tidy_heading(outline.title).lower()
+    for block in outline.blocks:
+        text = block.text if isinstance(block, Heading) else block
+        if text.strip() and (len(text) > 2 * len(title) or tidy_heading(text).lower() != title):
+            yield block
