@@ -1,10 +1,19 @@
 """A model as a spec declares it."""
 
-from typing import Any, Literal
+import json
+import re
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from rubric_assets.options import Options
+
+LIMIT_PARAMS = ("max_tokens", "max_completion_tokens")
+_OUR_PARAMS = ("model", "messages", "tools", "response_format", "stream", "n")
+_LOCAL_PARAMS = ("temperature", "top_p", "seed", *LIMIT_PARAMS)
+_LOCAL_CONTEXT_TOKENS = 4096
+_BATCH_DISCOUNT = 0.5
 
 
 class Price(Options):
@@ -12,26 +21,110 @@ class Price(Options):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cached_input: float | None = Field(default=None, ge=0)
+    """For input that the provider reports as cached. Left out, it costs the same as other input."""
 
 
 class ModelConfig(Options):
-    model: str
+    model: str = Field(min_length=1)
     """The model's name at its endpoint, or on Hugging Face."""
     provider: Literal["openai", "local"] = "openai"
     """`openai` is any OpenAI-compatible endpoint; `local` runs the model in this process."""
     base_url: str | None = None
+    """Such as http://localhost:8000/v1. Left out: OPENAI_BASE_URL, or else OpenAI."""
+    revision: str | None = None
+    """Names what the endpoint serves, so that stored replies outlive a change of base_url.
+    For a local model, its commit on Hugging Face."""
     api_key_env: str | None = None
     """The environment variable that holds the key."""
     concurrency: int = Field(default=8, ge=1)
+    """Calls in flight at once, over all processes of the project."""
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    tokens_per_minute: float | None = Field(default=None, gt=0)
+    timeout_s: float = Field(default=600, gt=0)
+    """How long to wait for one reply."""
     context_tokens: int = Field(default=128_000, ge=256)
-    """A paper that does not fit is read passage by passage."""
+    """A paper that does not fit is read passage by passage. For a local model it is 4096."""
     params: dict[str, Any] = Field(default_factory=dict)
     """Sent with every request as they are."""
     price: Price | None = None
     batch: bool = False
-    """Use OpenAI's Batch API."""
+    """Use OpenAI's Batch API, at half of `price`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _local_context(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("provider") == "local":
+            return {"context_tokens": _LOCAL_CONTEXT_TOKENS, **data}
+        return data
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("write a full address, such as http://localhost:8000/v1")
+        if parts.username or parts.password:
+            raise ValueError("keep the key out of the address; name its variable in api_key_env")
+        return parts._replace(
+            path=parts.path.rstrip("/").removesuffix("/chat/completions")
+        ).geturl()
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _variable_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Za-z_]\w*", name):
+            raise ValueError("write the name of an environment variable, such as MY_KEY, not a key")
+        return name
+
+    @field_validator("params")
+    @classmethod
+    def _sendable(cls, params: dict[str, Any]) -> dict[str, Any]:
+        for name, value in params.items():
+            if name in _OUR_PARAMS:
+                raise ValueError(f"{name} is set by each request and cannot be a parameter")
+            if name in LIMIT_PARAMS and (type(value) is not int or value < 1):
+                raise ValueError(f"{name} must be a whole number above 0")
+            try:
+                json.dumps(value, allow_nan=False, sort_keys=True)
+            except (TypeError, ValueError):
+                raise ValueError(f"{name} is not a JSON value; put it in quotes") from None
+        return params
+
+    @model_validator(mode="after")
+    def _fits_provider(self) -> Self:
+        if self.provider == "local":
+            if self.base_url or self.batch:
+                raise ValueError("base_url and batch are for endpoints; remove `provider: local`")
+            for name in sorted(self.params.keys() - _LOCAL_PARAMS):
+                raise ValueError(f"a local model takes {', '.join(_LOCAL_PARAMS)}, not {name}")
+        return self
 
     @property
     def identity(self) -> dict[str, Any]:
         """All that can change a reply. Limits, prices and keys cannot."""
-        return {"model": self.model, "provider": self.provider, "params": self.params}
+        return {
+            "model": self.model,
+            "provider": self.provider,
+            "served": self.revision or self.base_url,
+            "params": self.params,
+        }
+
+    @property
+    def output_limit(self) -> int | None:
+        return next((self.params[name] for name in LIMIT_PARAMS if name in self.params), None)
+
+    def cost(
+        self, input_tokens: float, output_tokens: float, cached_tokens: int = 0
+    ) -> float | None:
+        """In dollars; None when the model has no price."""
+        if self.price is None:
+            return 0.0 if self.provider == "local" else None
+        price = self.price
+        cached_price = price.input if price.cached_input is None else price.cached_input
+        cached = min(cached_tokens, input_tokens)
+        total = (input_tokens - cached) * price.input + cached * cached_price
+        total += output_tokens * price.output
+        return total / 1e6 * (_BATCH_DISCOUNT if self.batch else 1)

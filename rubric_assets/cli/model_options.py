@@ -1,0 +1,97 @@
+"""The options of the commands that call a model."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rubric_assets.cli.output import note
+from rubric_assets.errors import InputError
+from rubric_assets.project import Project
+
+if TYPE_CHECKING:
+    from rubric_assets.llm.config import ModelConfig
+    from rubric_assets.llm.session import Session
+
+_LOCAL = "local:"
+_SESSION_FLAGS = "rubric_assets.session"
+_OPTIONS = (
+    click.option("--model", help="A model's name at an endpoint, or local:NAME from Hugging Face."),
+    click.option("--base-url", help="An OpenAI-compatible endpoint. [default: OPENAI_BASE_URL]"),
+    click.option("--api-key-env", help="The variable with the key. [default: OPENAI_API_KEY]"),
+    click.option("--concurrency", type=click.IntRange(min=1), help="Calls at once. [default: 8]"),
+    click.option("--context-tokens", type=click.IntRange(min=256), help="The model's context."),
+    click.option(
+        "--param",
+        "params",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Sent with every request, such as temperature=0. May be repeated.",
+    ),
+    click.option("--offline", is_flag=True, help="Replay stored replies, and call no model."),
+    click.option("--ask-again", is_flag=True, help="Pay anew where no stored reply is usable."),
+)
+_CONFIG_OPTIONS = ("model", "base_url", "api_key_env", "concurrency", "context_tokens", "params")
+
+
+def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options, and passes `model: ModelConfig | None` in their place."""
+
+    @functools.wraps(command)
+    def with_model(*arguments: Any, offline: bool, ask_again: bool, **options: Any) -> Any:
+        flags = {"offline": offline, "ask_again": ask_again}
+        click.get_current_context().meta[_SESSION_FLAGS] = flags
+        given = {name: value for name in _CONFIG_OPTIONS if (value := options.pop(name))}
+        return command(*arguments, model=_config(given), **options)
+
+    for option in reversed(_OPTIONS):
+        option(with_model)
+    return with_model
+
+
+def open_session() -> "Session":
+    """For one command: its calls enter the current project's ledger as the experiment `cli`."""
+    from rubric_assets.llm.session import Session
+
+    context = click.get_current_context(silent=True)
+    flags = context.meta.get(_SESSION_FLAGS, {}) if context else {}
+    return Session(
+        Project().responses, experiment="cli", warn=lambda text: note(f"Warning: {text}"), **flags
+    )
+
+
+def _config(given: dict[str, Any]) -> "ModelConfig | None":
+    if "model" not in given:
+        if "base_url" in given:
+            raise click.UsageError("--base-url needs --model, the model's name at that endpoint")
+        return None
+    from pydantic import ValidationError
+
+    from rubric_assets.llm.config import ModelConfig
+
+    fields = given | {"params": dict(map(_parameter, given.get("params", ())))}
+    if given["model"].startswith(_LOCAL):
+        fields |= {"provider": "local", "model": given["model"].removeprefix(_LOCAL)}
+    else:
+        usual = {"base_url": os.environ.get("OPENAI_BASE_URL") or None}
+        fields = usual | {"api_key_env": "OPENAI_API_KEY"} | fields
+    try:
+        return ModelConfig.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        option = str(next(iter(first["loc"]), "model")).replace("params", "param").replace("_", "-")
+        raise InputError(f"--{option}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    import json
+
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--param {text}: write NAME=VALUE, such as temperature=0")
+    try:
+        return name.strip(), json.loads(value)
+    except ValueError:
+        return name.strip(), value

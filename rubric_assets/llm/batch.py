@@ -1,0 +1,199 @@
+"""Making calls through OpenAI's Batch API."""
+
+import asyncio
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from filelock import AsyncFileLock
+
+from rubric_assets.errors import CallError, RubricsError, StopRunError
+from rubric_assets.files import digest
+from rubric_assets.llm.batch_job import BatchJob
+from rubric_assets.llm.call import Call
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.endpoint import Endpoint
+from rubric_assets.llm.journal import PROVIDER, Hold
+from rubric_assets.llm.refusals import Cause, RefusalError
+from rubric_assets.llm.run import Run
+
+QUIET_S = 1.0
+"""A batch is submitted when no call has joined it for so long."""
+_LONGEST_POLL_S = 60
+_MAX_REQUESTS = 50_000
+_MAX_BYTES = 190_000_000
+_SUBMISSIONS = 3
+_FAILED_POLLS = 8
+_PASSING = (Cause.HICCUP, Cause.BUSY, Cause.TIMEOUT)
+
+
+class BatchPendingError(RubricsError):
+    """The request is in a batch that the provider has not finished."""
+
+
+@dataclass
+class _Waiting:
+    call: Call
+    done: asyncio.Future[None]
+    body: dict[str, Any] | None = None
+    """As this process submitted it."""
+
+
+class Batcher:
+    def __init__(self, run: Run, endpoint: Endpoint, config: ModelConfig, wait: bool) -> None:
+        self._run, self._endpoint, self._config, self._wait = run, endpoint, config, wait
+        self._folder = run.store.root / "batches" / digest(endpoint.address, config.model)[:12]
+        self._waiting: dict[str, _Waiting] = {}
+        self._worker: asyncio.Task[None] | None = None
+        self._joined = 0
+        self._reached = False
+
+    async def make(self, call: Call) -> None:
+        """Return once the call's reply is in the store."""
+        self._run.check()
+        waiting = _Waiting(call, asyncio.get_running_loop().create_future())
+        self._waiting[call.key] = waiting
+        self._joined += 1
+        if self._worker is None or self._worker.done():
+            self._worker = self._run.start(self._work())
+        await waiting.done
+
+    async def _work(self) -> None:
+        try:
+            with self._run.stopping_on_error():
+                await self._poll_until_done()
+        except Exception as error:
+            for key in list(self._waiting):
+                self._resolve(key, error)
+
+    async def _poll_until_done(self) -> None:
+        started, failures = time.monotonic(), 0
+        while self._waiting:
+            await self._until_quiet()
+            try:
+                async with AsyncFileLock(self._folder / "lock"):
+                    with self._endpoint.refusals():
+                        await self._round()
+                self._reached, failures = True, 0
+            except RefusalError as refusal:
+                failures += 1
+                passing = refusal.cause in _PASSING or (
+                    refusal.cause == Cause.UNREACHABLE and self._reached
+                )
+                if not passing or failures >= _FAILED_POLLS:
+                    raise StopRunError(f"Batch API: {self._endpoint.explain(refusal)}") from None
+            if self._waiting:
+                await self._run.sleep(min((time.monotonic() - started) / 10, _LONGEST_POLL_S))
+
+    async def _until_quiet(self) -> None:
+        joined = None
+        while joined != self._joined:
+            joined = self._joined
+            await self._run.sleep(QUIET_S)
+
+    async def _round(self) -> None:
+        """Collect what has finished, whoever submitted it; then submit what nobody has."""
+        jobs = [job for job in BatchJob.all_in(self._folder) if not await self._collect(job)]
+        for key in [key for key in self._waiting if self._run.store.has(key)]:
+            self._resolve(key, None)
+        submitted = {key for job in jobs for key in job.sent}
+        considered = list(self._waiting)
+        unsent = [self._waiting[key] for key in considered if key not in submitted]
+        while unsent and (job := await self._submit(unsent, others_open=bool(jobs))):
+            jobs.append(job)
+            unsent = unsent[len(job.sent) :]
+        if jobs and not self._wait:
+            pending = f"{self._config.model}: waiting for a batch; run again to collect it"
+            for key in considered:
+                self._resolve(key, BatchPendingError(pending))
+
+    async def _submit(self, unsent: list[_Waiting], others_open: bool) -> BatchJob | None:
+        self._run.check()
+        client, journal, budget = self._endpoint.client, self._run.journal, self._run.budget
+        lines = _lines(unsent[:_MAX_REQUESTS])
+        quotes = [waiting.call.quote for waiting in unsent[: len(lines)]]
+        with journal.turn():
+            journal.free_the_dead()
+            amounts = budget.to_hold(quotes)
+            if not amounts:
+                if others_open or budget.may_free_up:
+                    return None
+                raise budget.exhausted(quotes[0])
+            taken = unsent[: len(amounts)]
+            for waiting in taken:
+                waiting.call.attempts += 1
+            sent = [waiting.call.sent_as(waiting.body or {}) for waiting in taken]
+            job = BatchJob.begin(self._folder, self._config, sent)
+            hold = Hold(PROVIDER, PROVIDER, budget.experiment, quotes[0].kind, 0.0, sum(amounts))
+            journal.hold(job.name, hold)
+        await job.submit(client, b"".join(lines[: len(taken)]))
+        self._run.warn_once(
+            job.name, f"{self._config.model}: submitted a batch of {len(sent)} calls"
+        )
+        return job
+
+    async def _collect(self, job: BatchJob) -> bool:
+        """True when the job is over, and what it gave is stored."""
+        outcome = await job.outcome(self._endpoint.client)
+        if outcome is None:
+            return False
+        store, journal = self._run.store, self._run.journal
+        usd, overrun = 0.0, None
+        for key, raw in outcome.replies.items():
+            record = job.sent[key].record(job.config, raw, None)
+            if not store.has(key):
+                await asyncio.to_thread(store.put, record)
+            usd += record.counted_usd
+            if estimate := job.sent[key].estimate_usd:
+                overrun = max(overrun or 0.0, record.counted_usd / estimate)
+        with journal.turn():
+            journal.settle(job.name, usd, overrun)
+        job.end()
+        if outcome.failure:
+            raise StopRunError(f"{self._config.model}: {outcome.failure}. Run again to resubmit")
+        for key, refusal in outcome.refusals.items():
+            self._refused(key, refusal)
+        return True
+
+    def _refused(self, key: str, refusal: RefusalError) -> None:
+        """A call that is left waiting goes into the next batch."""
+        waiting = self._waiting.get(key)
+        if waiting is None:
+            return
+        draft = waiting.call.draft
+        if draft.adapt(refusal, waiting.body or draft.body()):
+            if draft.schema_in == "prompt":
+                draft.dialect.learn("prompt")
+            return
+        if refusal.cause in _PASSING and waiting.call.attempts < _SUBMISSIONS:
+            return
+        error = self._endpoint.explain(refusal)
+        if not isinstance(error, CallError):
+            raise error
+        self._run.store.put_failure(key, str(error))
+        self._resolve(key, error)
+
+    def _resolve(self, key: str, error: Exception | None) -> None:
+        done = self._waiting.pop(key).done
+        if done.cancelled():
+            return
+        if error:
+            done.set_exception(error)
+        else:
+            done.set_result(None)
+
+
+def _lines(unsent: list[_Waiting]) -> list[bytes]:
+    """As many requests as fit in one input file."""
+    lines: list[bytes] = []
+    size = 0
+    for waiting in unsent:
+        waiting.body = waiting.call.draft.body()
+        request = {"custom_id": waiting.call.key, "method": "POST", "url": "/v1/chat/completions"}
+        line = json.dumps(request | {"body": waiting.body}).encode() + b"\n"
+        size += len(line)
+        if lines and size > _MAX_BYTES:
+            break
+        lines.append(line)
+    return lines

@@ -1,0 +1,100 @@
+"""Making a call now: entering its lane, trying again where that may help, storing the reply."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from typing import Any, Protocol
+
+from rubric_assets.errors import CallError, RubricsError, StopRunError
+from rubric_assets.llm.call import Call
+from rubric_assets.llm.lane import Lane
+from rubric_assets.llm.refusals import Cause, RefusalError
+from rubric_assets.llm.run import Run
+from rubric_assets.llm.store import Record
+
+_TRIES = {Cause.HICCUP: 4, Cause.TIMEOUT: 2, Cause.UNREACHABLE: 3, Cause.BUSY: 12}
+_TRIES_WHILE_RESTARTING = 8
+_FIRST_WAIT_S = 0.25
+_LONGEST_BACKOFF_S = 30
+_FAILURES_IN_A_ROW = 25
+
+
+class Provider(Protocol):
+    address: str
+
+    async def send(self, body: dict[str, Any], reply_tokens: int) -> str: ...
+
+    def explain(self, refusal: RefusalError) -> RubricsError: ...
+
+    async def close(self) -> None: ...
+
+
+class Caller:
+    def __init__(self, run: Run, provider: Provider, lane: Lane) -> None:
+        self._run, self._provider, self._lane = run, provider, lane
+        self._replies = self._failures_in_a_row = 0
+
+    async def make(self, call: Call) -> None:
+        """Return once the call's reply is in the store."""
+        if await self._lane.enter(call):
+            await asyncio.shield(self._run.start(self._pay(call)))
+
+    async def _pay(self, call: Call) -> None:
+        usd = None
+        with self._run.stopping_on_error():
+            try:
+                record = await self._send_until_answered(call)
+                usd = record.counted_usd
+                await asyncio.to_thread(self._run.store.put, record)
+            finally:
+                self._lane.leave(call, usd)
+
+    async def _send_until_answered(self, call: Call) -> Record:
+        refusals: Counter[Cause] = Counter()
+        replies_before = self._replies
+        while True:
+            try:
+                async with self._lane.attempt(call):
+                    body, sent_at = call.draft.body(), time.monotonic()
+                    call.attempts += 1
+                    raw = await self._provider.send(body, call.draft.request.reply_tokens)
+            except RefusalError as refusal:
+                if call.draft.adapt(refusal, body):
+                    continue
+                refusals[refusal.cause] += 1
+                call.unanswered = refusals[Cause.TIMEOUT]
+                if refusals[refusal.cause] >= self._tries(refusal.cause):
+                    raise self._give_up(call, refusal, self._replies > replies_before) from None
+                await self._wait(refusal, refusals[refusal.cause], sent_at)
+            else:
+                self._replies += 1
+                self._failures_in_a_row = 0
+                return call.sent_as(body).record(call.config, raw, time.monotonic() - sent_at)
+
+    def _tries(self, cause: Cause) -> int:
+        if cause == Cause.UNREACHABLE and self._replies:
+            return _TRIES_WHILE_RESTARTING
+        return _TRIES.get(cause, 1)
+
+    async def _wait(self, refusal: RefusalError, times: int, sent_at: float) -> None:
+        backoff = min(_FIRST_WAIT_S * 2 ** (times - 1), _LONGEST_BACKOFF_S)
+        if refusal.cause == Cause.BUSY:
+            self._lane.slow_down(backoff if refusal.wait_s is None else refusal.wait_s, sent_at)
+        else:
+            await self._run.sleep(backoff * random.uniform(0.75, 1.25))
+
+    def _give_up(self, call: Call, refusal: RefusalError, others_answered: bool) -> RubricsError:
+        error = self._provider.explain(refusal)
+        if not isinstance(error, CallError):
+            return error
+        # Requests that failed in an earlier run say nothing about the endpoint today.
+        if not others_answered and self._run.store.failure(call.key) is None:
+            self._failures_in_a_row += 1
+        self._run.store.put_failure(call.key, str(error))
+        if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
+            return StopRunError(
+                f"{_FAILURES_IN_A_ROW} calls in a row failed. The last: {error}. "
+                "Once the endpoint works, run again to resume"
+            )
+        return error

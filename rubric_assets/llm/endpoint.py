@@ -1,0 +1,134 @@
+"""The connection to an OpenAI-compatible endpoint."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
+
+from rubric_assets.errors import CallError, RubricsError, StopRunError
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.refusals import Cause, RefusalError, refusal_in
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+_OPENAI = "https://api.openai.com/v1"
+_MESSAGE_CHARACTERS = 400
+_RESUME = "run again to resume"
+
+
+class Endpoint:
+    def __init__(self, config: ModelConfig) -> None:
+        self._config = config
+        url = config.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI
+        address, _, self._query = url.partition("?")
+        self.address = address.rstrip("/")
+        # A spec may come from anyone, so its address gets no key that it does not name.
+        self._key_env = config.api_key_env or (None if config.base_url else "OPENAI_API_KEY")
+        self._key = os.environ.get(self._key_env or "", "").strip()
+
+    @cached_property
+    def client(self) -> "AsyncOpenAI":
+        if not self._key and self.address == _OPENAI:
+            raise StopRunError(f"{self._config.model}: OpenAI needs a key. {self._key_advice()}")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise StopRunError(f"{self._key_env} holds characters that no key has. Set it again")
+        import openai
+
+        client = openai.AsyncOpenAI(
+            base_url=self.address,
+            api_key=self._key or "none",
+            admin_api_key="",
+            default_query=dict(parse_qsl(self._query)),
+            timeout=openai.Timeout(self._config.timeout_s, connect=10),
+            max_retries=0,
+            http_client=openai.DefaultAioHttpClient(),
+        )
+        if self._config.base_url and not self._config.api_key_env:
+            client.organization = client.project = None
+        return client
+
+    async def send(self, body: dict[str, Any], reply_tokens: int) -> str:
+        """The body of a chat completion, or a `RefusalError`."""
+        import httpx2
+
+        with self.refusals():
+            # The typed method spends more time walking the request than all our code does.
+            response = await self.client.post(
+                "/chat/completions", cast_to=httpx2.Response, content=json.dumps(body).encode()
+            )
+        raw = self._without_key(response.text)
+        if refusal := refusal_in(response.status_code, raw, response.headers):
+            raise refusal
+        return raw
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        import aiohttp
+        import httpx2
+        import openai
+
+        try:
+            yield
+        except openai.APIStatusError as error:
+            response = error.response
+            raw = self._without_key(response.text)
+            raise refusal_in(response.status_code, raw, response.headers) or error from None
+        except (openai.APIConnectionError, aiohttp.ClientError) as error:
+            reasons = list(_chain(error))
+            unreachable = (aiohttp.ClientConnectorError, httpx2.ConnectTimeout, aiohttp.InvalidURL)
+            if any(isinstance(reason, unreachable) for reason in reasons):
+                raise RefusalError(Cause.UNREACHABLE, f"cannot connect: {reasons[-1]}") from None
+            if any(isinstance(reason, TimeoutError) for reason in reasons):
+                waited = f"no reply within timeout_s, {self._config.timeout_s:g} s"
+                raise RefusalError(Cause.TIMEOUT, waited) from None
+            broke = self._without_key(f"the connection broke: {reasons[-1]}")
+            raise RefusalError(Cause.HICCUP, broke) from None
+
+    def explain(self, refusal: RefusalError) -> RubricsError:
+        """The error for a refusal that trying again has not cured, with its fix."""
+        said = f"{self._config.model} at {self.address}: {refusal.message[:_MESSAGE_CHARACTERS]}"
+        wait = f" (it asks for a wait of {refusal.wait_s:,.0f} s)" if refusal.wait_s else ""
+        fixes = {
+            Cause.KEY: f"The key was refused. {self._key_advice()}, and {_RESUME}",
+            Cause.QUOTA: f"The quota is exhausted{wait}. Add credit or wait, and {_RESUME}",
+            Cause.ADDRESS: "Check the model's name, and base_url, which usually ends in /v1",
+            Cause.UNREACHABLE: f"Start the server or correct base_url, and {_RESUME}",
+        }
+        if refusal.cause in fixes:
+            return StopRunError(f"{said}. {fixes[refusal.cause]}")
+        if refusal.cause == Cause.TOO_LONG:
+            return CallError(f"{said}. Set context_tokens to what the server allows")
+        if refusal.cause == Cause.REJECTED and (fix := self._parameter_fix(refusal)):
+            return StopRunError(f"{said}. {fix}")
+        return CallError(said)
+
+    async def close(self) -> None:
+        if "client" in vars(self):
+            await self.client.close()
+
+    def _parameter_fix(self, refusal: RefusalError) -> str | None:
+        named = refusal.names(*self._config.params)
+        if named == ["max_tokens"] and refusal.names("max_completion_tokens"):
+            return "Rename max_tokens to max_completion_tokens in the model's params"
+        if len(named) > 1:
+            return f"Remove {' or '.join(named)} from the model's params"
+        return f"Remove {named[0]} from the model's params, or change it" if named else None
+
+    def _key_advice(self) -> str:
+        if self._key_env is None:
+            return "None was sent: name its environment variable in api_key_env"
+        return f"Check {self._key_env}" if self._key else f"Set {self._key_env}, which is empty"
+
+    def _without_key(self, text: str) -> str:
+        """Some servers echo it. A short key, such as EMPTY, is a placeholder and also a word."""
+        return text.replace(self._key, "[key]") if len(self._key) >= 12 else text
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__

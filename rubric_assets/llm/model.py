@@ -1,0 +1,184 @@
+"""Asking a model until its reply is usable.
+
+The n-th asking of a request has its own key, which depends on the request and on n alone. So a
+rerun walks through the same stored replies, whatever has been learnt about the endpoint since.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from itertools import count
+
+from pydantic import BaseModel
+
+from rubric_assets.errors import CallError
+from rubric_assets.files import digest
+from rubric_assets.llm.call import Call, Labels
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.dialect import Dialect, Draft, SchemaIn
+from rubric_assets.llm.interface import Answer, Reply, Request, Schema, Value
+from rubric_assets.llm.parsing import read_structured, without_reasoning
+from rubric_assets.llm.replies import Completion
+from rubric_assets.llm.run import Run
+from rubric_assets.llm.schemas import reply_schema
+from rubric_assets.llm.store import Record
+from rubric_assets.llm.tokens import request_tokens
+
+_ASKINGS = 3
+_LEAST_MORE_ROOM = 4096
+_SMALLEST_CUT_PROMPT = 400
+
+
+def request_key(config: ModelConfig, request: Request, schema: type[BaseModel] | None) -> str:
+    return digest(
+        config.identity,
+        request.messages,
+        request.tools,
+        reply_schema(schema) if schema else None,
+        request.repeat,
+        request.top_logprobs,
+        request.reply_tokens if config.provider == "local" else None,
+    )
+
+
+@dataclass(frozen=True)
+class _Rejected:
+    record: Record
+    problem: str
+
+
+@dataclass
+class StoredModel:
+    config: ModelConfig
+    labels: Labels
+    run: Run
+    dialect: Dialect
+    obtain: Callable[[Call], Awaitable[Record]]
+    ask_again: bool
+
+    async def chat(self, request: Request) -> Answer[Reply]:
+        def read(completion: Completion) -> Reply:
+            reply = completion.reply()
+            if not reply.text and not reply.tool_calls:
+                raise ValueError("the reply is empty")
+            return reply
+
+        return await self._ask(request, None, read)
+
+    async def structured(
+        self,
+        request: Request,
+        schema: type[Schema],
+        check: Callable[[Schema], None] | None = None,
+    ) -> Answer[Schema]:
+        def read(completion: Completion) -> Schema:
+            value = read_structured(completion.content, schema)
+            if check:
+                check(value)
+            return value
+
+        return await self._ask(request, schema, read)
+
+    async def _ask(
+        self, request: Request, schema: type[BaseModel] | None, read: Callable[[Completion], Value]
+    ) -> Answer[Value]:
+        first_key = request_key(self.config, request, schema)
+        keys: list[str] = []
+        rejected: list[_Rejected] = []
+        allowed, may_extend = _ASKINGS, self.ask_again
+        for asking in count():
+            key = digest(first_key, asking) if asking else first_key
+            record = self.run.store.get(key)
+            if record is None:
+                if may_extend:
+                    allowed, may_extend = asking + _ASKINGS, False
+                if asking >= allowed:
+                    break
+                record = await self.obtain(self._call(key, request, schema, rejected))
+            keys.append(key)
+            try:
+                value = read(self._whole_completion(record))
+            except ValueError as error:
+                rejected.append(_Rejected(record, str(error)))
+                continue
+            self._learn(record, rejected)
+            return Answer(value, tuple(keys))
+        raise CallError(
+            f"{self.config.model}: no usable reply in {len(rejected)} tries: "
+            f"{rejected[-1].problem}. The replies are stored; --ask-again pays for new ones"
+        )
+
+    def _call(
+        self, key: str, request: Request, schema: type[BaseModel] | None, rejected: list[_Rejected]
+    ) -> Call:
+        draft = Draft(self.config, self.dialect, request, reply_schema(schema) if schema else None)
+        if rejected:
+            draft.request = _with_complaint(request, rejected[-1])
+            draft.more_room = _more_room(rejected)
+            if schema and self.config.provider != "local":
+                draft.schema_in = _next_schema_in(rejected[-1].record)
+        return Call(key, self.labels, draft, request_tokens(draft.request, schema))
+
+    def _whole_completion(self, record: Record) -> Completion:
+        self._warn_about(record)
+        completion = Completion.parse(record.raw_reply)
+        if completion.cut_off:
+            raise ValueError("the reply was cut off at the limit on output tokens")
+        if completion.refusal:
+            raise ValueError(completion.refusal)
+        return completion
+
+    def _learn(self, good: Record, rejected: list[_Rejected]) -> None:
+        if good.schema_in == "response_format":
+            self.dialect.learn("response_format")
+        elif good.schema_in == "prompt":
+            self.dialect.learn("prompt")
+        elif good.schema_in == "both" and rejected:
+            self.dialect.learn("both")
+
+    def _warn_about(self, record: Record) -> None:
+        name, sent, counted = self.config.model, record.estimated_input_tokens, record.input_tokens
+        if counted and sent > _SMALLEST_CUT_PROMPT and counted < 0.55 * sent:
+            self.run.warn_once(
+                f"{name} prompt",
+                f"{name}: the server seems to have cut the prompt: it counted {counted:,} tokens "
+                f"of about {sent:,} sent. Raise its context length, or lower context_tokens",
+            )
+        if Completion({"choices": [{"finish_reason": record.finish_reason}]}).cut_off:
+            self.run.warn_once(
+                f"{name} reply",
+                f"{name}: a reply was cut off, and is asked for again with more room. "
+                "A higher max_tokens in the model's params saves such calls",
+            )
+        if record.endpoint != self.labels.endpoint and not self.config.revision:
+            self.run.warn_once(
+                f"{name} endpoint",
+                f"{name}: replaying replies from {record.endpoint}, not {self.labels.endpoint}. "
+                "If these serve different models, write base_url in the spec",
+            )
+
+
+def _with_complaint(request: Request, last: _Rejected) -> Request:
+    completion = Completion.parse(last.record.raw_reply)
+    said = without_reasoning(completion.content)
+    if completion.cut_off or not said:
+        return request
+    complaint = f"That reply cannot be used: {last.problem}. Give the whole reply again, corrected."
+    turns = ({"role": "assistant", "content": said}, {"role": "user", "content": complaint})
+    return replace(request, messages=(*request.messages, *turns))
+
+
+def _more_room(rejected: list[_Rejected]) -> int | None:
+    cut = [each.record for each in rejected if Completion.parse(each.record.raw_reply).cut_off]
+    if not cut:
+        return None
+    return max(4 * (cut[-1].output_limit or cut[-1].output_tokens or 0), _LEAST_MORE_ROOM)
+
+
+def _next_schema_in(last: Record) -> SchemaIn | None:
+    completion = Completion.parse(last.raw_reply)
+    if completion.cut_off:
+        return None
+    if last.schema_in == "prompt" or not completion.content.strip():
+        return "prompt"
+    # Some endpoints take response_format and ignore it.
+    return "both"

@@ -1,0 +1,78 @@
+"""What the models of one session share."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from rubric_assets.errors import StopRunError
+from rubric_assets.llm.budget import Budget
+from rubric_assets.llm.store import Store
+
+Result = TypeVar("Result")
+
+
+class Run:
+    def __init__(self, store: Store, budget: Budget, warn: Callable[[str], None]) -> None:
+        self.store = store
+        self.budget = budget
+        self.journal = budget.journal
+        self._warn = warn
+        self._warned: set[str] = set()
+        self._stop_message = ""
+        self._stopped = asyncio.Event()
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def warn_once(self, topic: str, message: str) -> None:
+        if topic not in self._warned:
+            self._warned.add(topic)
+            self._warn(message)
+
+    def check(self) -> None:
+        """Once the run has stopped, nothing new starts."""
+        if self._stopped.is_set():
+            raise StopRunError(self._stop_message)
+
+    async def sleep(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._stopped.wait()
+        self.check()
+
+    @contextmanager
+    def stopping_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except StopRunError as error:
+            self._stop(str(error))
+            raise
+        except OSError as error:
+            self._stop(
+                f"{self.store.root}: cannot store replies: {error.strerror or error}. "
+                "Free some space or mend the folder, and run again"
+            )
+            raise StopRunError(self._stop_message) from error
+
+    def start(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        """Work that the session waits for, even when whoever wanted it has gone."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    async def finish(self) -> None:
+        self._stop("the run has ended")
+        try:
+            if self._tasks:
+                await asyncio.wait(self._tasks)
+        finally:
+            self.journal.close()
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            task.exception()  # Or asyncio logs the errors that nobody waited for.
+
+    def _stop(self, message: str) -> None:
+        self._stop_message = self._stop_message or message
+        self._stopped.set()

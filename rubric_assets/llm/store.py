@@ -1,0 +1,96 @@
+"""The response store: one file for each reply, named by the hash of its request."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubric_assets.errors import StopRunError
+from rubric_assets.files import write_atomic
+
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    call_id: str
+    experiment: str
+    stage: str
+    paper: str | None
+    model: str
+    endpoint: str
+    input_tokens: int | None
+    output_tokens: int | None
+    cached_tokens: int | None
+    reasoning_tokens: int | None
+    estimated_input_tokens: int
+    cost_usd: float | None
+    counted_usd: float
+    latency_s: float | None
+    attempts: int
+    batch: bool
+    finish_reason: str | None
+    schema_in: str | None
+    output_limit: int | None
+    raw_reply: str
+    created_at: str
+
+
+class Store:
+    """A reply is written to `fresh/`, and moves to `calls/` once the ledger has it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def has(self, key: str) -> bool:
+        return any(path.exists() for path in self._places(key))
+
+    def get(self, key: str) -> Record | None:
+        for path in self._places(key):
+            try:
+                return _decode(path)
+            except FileNotFoundError:
+                continue
+        return None
+
+    def put(self, record: Record) -> None:
+        write_atomic(
+            self._places(record.call_id)[0], json.dumps({"format": _FORMAT, **vars(record)})
+        )
+
+    def fresh_keys(self) -> list[str]:
+        folder = self.root / "fresh"
+        names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
+        return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
+
+    def file_away(self, key: str) -> None:
+        fresh, filed = self._places(key)
+        filed.parent.mkdir(parents=True, exist_ok=True)
+        fresh.replace(filed)
+
+    def failure(self, key: str) -> str | None:
+        """Why this request last got no reply. An offline replay fails in the same way."""
+        try:
+            return (self.root / "failed" / f"{key}.txt").read_text(encoding="utf-8")
+        except FileNotFoundError:
+            return None
+
+    def put_failure(self, key: str, message: str) -> None:
+        write_atomic(self.root / "failed" / f"{key}.txt", message)
+
+    def _places(self, key: str) -> tuple[Path, Path]:
+        # Looked at in the order that a file moves, so that a reader cannot miss it.
+        name = f"{key}.json"
+        return self.root.joinpath("fresh", name), self.root.joinpath("calls", key[:2], name)
+
+
+def _decode(path: Path) -> Record:
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields.pop("format") > _FORMAT:
+            raise StopRunError(f"{path}: stored by a later release; upgrade rubric-assets")
+        return Record(**fields)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise StopRunError(
+            f"{path}: this stored reply is damaged. Restore it, or delete it to ask again"
+        ) from error
