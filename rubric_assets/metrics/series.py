@@ -1,0 +1,73 @@
+"""Metrics regrouped for statistics: the paper is the unit, and repeats are averaged within it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from rubric_assets.warehouse.tables.measured import MetricRow
+
+
+class Arm(NamedTuple):
+    """A row of the main table."""
+
+    setting: str
+    model: str
+
+
+class Measure(NamedTuple):
+    metric: str
+    threshold: float | None
+    synthetic: bool
+
+
+@dataclass
+class Series:
+    """One measure of one arm."""
+
+    repeats: dict[str, list[float]] = field(default_factory=dict)
+    n_undefined: int = 0
+    n_excluded: int = 0
+
+    @cached_property
+    def by_paper(self) -> dict[str, float]:
+        return {paper: fmean(values) for paper, values in self.repeats.items()}
+
+    def repeat_sd(self) -> float | None:
+        squares = [
+            (value - self.by_paper[paper]) ** 2
+            for paper, values in self.repeats.items()
+            for value in values
+        ]
+        freedom = len(squares) - len(self.repeats)
+        return math.sqrt(math.fsum(squares) / freedom) if freedom else None
+
+    def minus(self, other: "Series") -> dict[str, float]:
+        """The difference on each paper that both have."""
+        theirs = other.by_paper
+        return {p: value - theirs[p] for p, value in self.by_paper.items() if p in theirs}
+
+
+def collect(metrics: Sequence[MetricRow]) -> dict[Measure, dict[Arm, Series]]:
+    """In an order that does not depend on that of the rows."""
+    found: dict[Measure, dict[Arm, Series]] = defaultdict(lambda: defaultdict(Series))
+    for row in metrics:
+        series = found[Measure(row.metric, row.threshold, row.synthetic)][
+            Arm(row.setting, row.model)
+        ]
+        if row.excluded:
+            series.n_excluded += 1
+        elif row.value is None:
+            series.n_undefined += 1
+        else:
+            series.repeats.setdefault(row.paper, []).append(row.value)
+    return {measure: dict(sorted(found[measure].items())) for measure in sorted(found, key=repr)}
+
+
+def deviation(values: Sequence[float]) -> float | None:
+    return float(np.std(sorted(values), ddof=1)) if len(values) > 1 else None

@@ -1,0 +1,34 @@
+CREATE VIEW category_mix AS
+WITH counts AS (
+    SELECT experiment, rubric_id, category, count(*) AS n,
+        count(*) FILTER (category_inferred) AS n_inferred,
+        sum(abs(share)) / sum(sum(abs(share))) OVER (PARTITION BY experiment, rubric_id) AS by_weight
+    FROM criteria
+    GROUP BY experiment, rubric_id, category
+)
+SELECT experiment, setting, model, min(origin) AS origin, topic,
+    bool_or(topic_inferred) AS topic_inferred, category, count(DISTINCT paper) AS n_papers,
+    sum(coalesce(n, 0))::BIGINT AS n_criteria, sum(coalesce(n_inferred, 0))::BIGINT AS n_inferred,
+    sum(coalesce(n, 0) / r.n_criteria * weight) / sum(weight) AS count_share,
+    sum(coalesce(by_weight, 0) * weight) / sum(weight) AS weight_share
+FROM counted_rubrics r
+JOIN papers USING (experiment, paper)
+CROSS JOIN (VALUES ('Code Development'), ('Code Execution'), ('Result Analysis')) kinds(category)
+LEFT JOIN counts USING (experiment, rubric_id, category)
+WHERE r.n_criteria > 0
+GROUP BY experiment, setting, model, topic, category;
+
+COMMENT ON VIEW category_mix IS
+    'Paper topic by kind of criterion, by count and by weight, the reference among the settings. Each paper counts once.';
+COMMENT ON COLUMN category_mix.experiment IS 'The name of the spec.';
+COMMENT ON COLUMN category_mix.setting IS 'As in rubrics.';
+COMMENT ON COLUMN category_mix.model IS 'As in rubrics.';
+COMMENT ON COLUMN category_mix.origin IS 'As in rubrics.';
+COMMENT ON COLUMN category_mix.topic IS 'As in papers.';
+COMMENT ON COLUMN category_mix.topic_inferred IS 'True when the topic of any of these papers was guessed.';
+COMMENT ON COLUMN category_mix.category IS 'Code Development, Code Execution or Result Analysis.';
+COMMENT ON COLUMN category_mix.n_papers IS 'Papers behind the row.';
+COMMENT ON COLUMN category_mix.n_criteria IS 'Criteria of this kind, over all rubrics.';
+COMMENT ON COLUMN category_mix.n_inferred IS 'Those whose kind was guessed from their text.';
+COMMENT ON COLUMN category_mix.count_share IS 'Mean share of a rubric''s criteria that are of this kind.';
+COMMENT ON COLUMN category_mix.weight_share IS 'Mean share of a rubric''s weight on this kind.';

@@ -1,0 +1,46 @@
+CREATE VIEW side_by_side AS
+WITH links AS (
+    SELECT experiment, paper, rubric_id, label, similarity, paired,
+        CASE WHEN side = 'rubric' THEN criterion_id WHEN label <> 'missed' THEN counterpart_id END
+            AS criterion_id,
+        CASE WHEN side = 'reference' THEN criterion_id WHEN label <> 'extra' THEN counterpart_id END
+            AS reference_criterion_id
+    FROM matches
+    WHERE side = 'rubric' OR NOT paired
+), reference AS (
+    SELECT experiment, paper, criterion_id AS reference_criterion_id, position, text, importance,
+        category, share
+    FROM criteria JOIN rubrics USING (experiment, paper, rubric_id)
+    WHERE origin = 'reference'
+)
+SELECT experiment, paper, rubric_id, setting, model, label, similarity, paired,
+    criterion_id, c.text, c.importance, c.category, c.share,
+    reference_criterion_id, r.position AS reference_position, r.text AS reference_text,
+    r.importance AS reference_importance, r.category AS reference_category,
+    r.share AS reference_share
+FROM links
+JOIN rubrics USING (experiment, paper, rubric_id)
+LEFT JOIN criteria c USING (experiment, paper, rubric_id, criterion_id)
+LEFT JOIN reference r USING (experiment, paper, reference_criterion_id);
+
+COMMENT ON VIEW side_by_side IS
+    'A rubric beside its reference: a row for each pair of criteria that match, and for each that has no match.';
+COMMENT ON COLUMN side_by_side.experiment IS 'The name of the spec.';
+COMMENT ON COLUMN side_by_side.paper IS 'As in papers.';
+COMMENT ON COLUMN side_by_side.rubric_id IS 'As in rubrics.';
+COMMENT ON COLUMN side_by_side.setting IS 'As in rubrics.';
+COMMENT ON COLUMN side_by_side.model IS 'As in rubrics.';
+COMMENT ON COLUMN side_by_side.label IS 'matched; split (several for one of the reference); merged (one for several); missed; extra.';
+COMMENT ON COLUMN side_by_side.similarity IS 'Cosine of the two; for missed and extra, with the nearest criterion.';
+COMMENT ON COLUMN side_by_side.paired IS 'The two are partners in the one-to-one matching.';
+COMMENT ON COLUMN side_by_side.criterion_id IS 'The rubric''s criterion; NULL when missed.';
+COMMENT ON COLUMN side_by_side.text IS 'Its text.';
+COMMENT ON COLUMN side_by_side.importance IS 'Its importance.';
+COMMENT ON COLUMN side_by_side.category IS 'Its kind.';
+COMMENT ON COLUMN side_by_side.share IS 'Its share of the score.';
+COMMENT ON COLUMN side_by_side.reference_criterion_id IS 'The reference''s criterion; NULL when extra.';
+COMMENT ON COLUMN side_by_side.reference_position IS 'Its order in the reference.';
+COMMENT ON COLUMN side_by_side.reference_text IS 'Its text.';
+COMMENT ON COLUMN side_by_side.reference_importance IS 'Its importance.';
+COMMENT ON COLUMN side_by_side.reference_category IS 'Its kind.';
+COMMENT ON COLUMN side_by_side.reference_share IS 'Its share of the score.';

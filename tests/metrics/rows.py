@@ -1,0 +1,53 @@
+"""Warehouse rows with defaults for all that a test does not care about."""
+
+from rubric_assets.warehouse.tables.judged import ScoreRow
+from rubric_assets.warehouse.tables.measured import MetricRow
+from rubric_assets.warehouse.tables.written import RubricRow
+
+
+def rubric_row(paper, setting, repeat=0, **changes):
+    model = changes.pop("model", "none" if setting == "reference" else "writer")
+    fields = {
+        "origin": "reference" if setting == "reference" else "generated",
+        "scale": "importance",
+        "n_criteria": 1,
+        "content_hash": "",
+        "call_ids": [],
+    }
+    return RubricRow(
+        paper=paper,
+        rubric_id=f"{paper}/{setting}/{model}/{repeat}",
+        setting=setting,
+        model=model,
+        repeat=repeat,
+        **fields | changes,
+    )
+
+
+def score_row(rubric, candidate, score, synthetic=False, call_ids=()):
+    return ScoreRow(
+        paper=rubric.paper,
+        rubric_id=rubric.rubric_id,
+        candidate=candidate,
+        synthetic=synthetic,
+        judge="grader",
+        score=score,
+        judged_share=float(score is not None),
+        call_ids=list(call_ids),
+    )
+
+
+def metric_row(rubric, value, metric="pearson", **changes):
+    return MetricRow(
+        paper=rubric.paper,
+        rubric_id=rubric.rubric_id,
+        setting=rubric.setting,
+        model=rubric.model,
+        repeat=rubric.repeat,
+        metric=metric,
+        value=value,
+        undefined_reason="constant" if value is None else None,
+        n=5,
+        excluded=rubric.excluded_reason is not None,
+        **changes,
+    )
