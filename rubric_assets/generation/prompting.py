@@ -1,0 +1,64 @@
+"""The prompt files, and the instructions that a setting builds from them."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import TypeVar
+
+from rubric_assets.corpus.paper import Paper
+from rubric_assets.errors import CallError
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.interface import Message
+from rubric_assets.rubric.model import Rubric
+
+PROMPTS = Path(__file__).with_name("prompts")
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a writer is given."""
+
+    paper: Paper
+    example: Rubric | None = None
+    skill: str | None = None
+    repeat: int = 0
+
+
+def template(name: str) -> str:
+    return (PROMPTS / f"{name}.txt").read_text(encoding="utf-8").strip()
+
+
+def prompt(name: str, **values: object) -> str:
+    return Template(template(name)).substitute(values)
+
+
+def instructions(task: str, example: str | None = None, skill: str | None = None) -> Message:
+    """The same for every paper, so that a provider's prefix cache holds it."""
+    blocks = [
+        prompt(task),
+        example and prompt("example", example=example),
+        skill and prompt("skill", skill=skill),
+    ]
+    return {"role": "system", "content": "\n\n".join(filter(None, blocks))}
+
+
+def user(text: str) -> Message:
+    return {"role": "user", "content": text}
+
+
+def is_stepwise(config: ModelConfig) -> bool:
+    """A model small enough to run in this process manages one criterion at a time."""
+    return config.provider == "local"
+
+
+async def gather_all(calls: Iterable[Awaitable[_Value]]) -> list[_Value]:
+    """Let every call end before raising, so that none is paid for and then dropped."""
+    outcomes = await asyncio.gather(*calls, return_exceptions=True)
+    errors = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
+    if errors:
+        # What stops the run outranks what fails one rubric.
+        raise min(errors, key=lambda error: isinstance(error, CallError))
+    return [outcome for outcome in outcomes if not isinstance(outcome, BaseException)]

@@ -1,0 +1,105 @@
+"""The refined setting: another setting's rubric, repaired from the paper alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rubric_assets.corpus.paper import Paper
+from rubric_assets.embedding import Embedder
+from rubric_assets.generation.checklist import Written
+from rubric_assets.generation.example import as_example
+from rubric_assets.generation.merging import merged
+from rubric_assets.generation.prompting import is_stepwise
+from rubric_assets.generation.revision import revise, reworded
+from rubric_assets.llm.interface import Answer, Model
+from rubric_assets.rubric.model import Criterion, Rubric
+from rubric_assets.trust.lint import lint
+from rubric_assets.trust.lint_coverage import Gap, pointers
+from rubric_assets.trust.lint_paper import Statement, results_share, sentences, statements
+
+# A criterion is from somewhere else when neither its meaning nor its words are in any passage.
+_LEAST_SIMILARITY = 0.3
+_LEAST_SHARED_WORDS = 0.3
+_SAID_ALREADY = 0.8
+# The share of criteria at or below each importance.
+_SPREAD = {1: 0.1, 2: 0.35, 3: 0.65, 4: 0.9, 5: 1.0}
+
+
+async def refine(
+    paper: Paper, rubric: Rubric, model: Model | None, embedder: Embedder, *, repeat: int = 0
+) -> Written:
+    """A model revises the draft; rules then see to it that each repair is made."""
+    draft = Written(as_example(rubric, len(rubric.criteria)))
+    if model and not is_stepwise(model.config):
+        draft = await revise(paper, draft.rubric, model, embedder, repeat)
+    kept = merged(_supported(paper, draft.rubric, embedder), embedder)
+    added = Answer(_missed_results(paper, kept, embedder))
+    if model and is_stepwise(model.config):
+        added = await reworded(paper, added.value, model, repeat)
+    criteria = _spread([*kept, *added.value] or draft.rubric.criteria, paper, embedder)
+    numbered = tuple(replace(c, id=f"c{n}") for n, c in enumerate(criteria, start=1))
+    return Written(Rubric(numbered), (), draft.by_passages, draft.call_ids + added.call_ids)
+
+
+def _supported(paper: Paper, rubric: Rubric, embedder: Embedder) -> list[Criterion]:
+    result = lint(paper, rubric, embedder)
+    faults = ("unsupported_number", "unverifiable", "repeated")
+    dropped = {finding.criterion_id for finding in result.findings if finding.kind in faults}
+    dropped |= {
+        criterion_id
+        for criterion_id, source in result.sources.items()
+        if source.similarity < _LEAST_SIMILARITY and source.shared_words < _LEAST_SHARED_WORDS
+    }
+    return [criterion for criterion in rubric.criteria if criterion.id not in dropped]
+
+
+def _missed_results(paper: Paper, kept: Sequence[Criterion], embedder: Embedder) -> list[Criterion]:
+    """What nothing covers, then further findings until results have their share of criteria."""
+    findings = [s for s in statements(paper) if s.category == "Result Analysis" and s.salience > 0]
+    findings.sort(key=lambda statement: -statement.salience)
+    outcomes = [criterion.text for criterion in kept if criterion.category == "Result Analysis"]
+    gaps = lint(paper, Rubric(tuple(kept)), embedder).gaps if kept else []
+    added = list(dict.fromkeys(_covering(gap, findings) for gap in gaps))
+    share = results_share(paper)
+    for finding in findings:
+        if len(outcomes) + len(added) >= share * max(1, len(kept) + len(added)):
+            break
+        text = _reproducing(finding)
+        vectors = embedder.embed([text, *outcomes, *added])
+        said = any(finding.text in other for other in (*outcomes, *added))
+        if not said and not (vectors[1:] @ vectors[0] >= _SAID_ALREADY).any():
+            added.append(text)
+    return [Criterion(f"new{n}", text, 4, "Result Analysis") for n, text in enumerate(added)]
+
+
+def _reproducing(finding: Statement) -> str:
+    return f"The results agree with this finding: {finding.text}"
+
+
+def _covering(gap: Gap, findings: Sequence[Statement]) -> str:
+    for finding in findings:
+        if gap.label == finding.heading or gap.label in pointers(finding.text):
+            return _reproducing(finding)
+    if gap.kind == "experiment":
+        return f'The results agree with those of the section "{gap.label}".'
+    return f"The results agree with {gap.label}: {' '.join(sentences(gap.text)[:2])}"
+
+
+def _spread(criteria: Sequence[Criterion], paper: Paper, embedder: Embedder) -> list[Criterion]:
+    """Importance by rank within each category, so that results are not outranked by code.
+
+    The writer's order stands; among equals, what is nearer the paper's main claim comes higher.
+    """
+    claim = " ".join([paper.title, *(s.text for s in statements(paper) if s.role == "summary")])
+    vectors = embedder.embed([claim, *(criterion.text for criterion in criteria)])
+    nearness = vectors[1:] @ vectors[0]
+    spread = list(criteria)
+    for category in {criterion.category for criterion in criteria}:
+        ranked = sorted(
+            (i for i, criterion in enumerate(criteria) if criterion.category == category),
+            key=lambda i: (criteria[i].weight, round(float(nearness[i]), 4)),
+        )
+        for rank, index in enumerate(ranked):
+            place = (rank + 0.5) / len(ranked)
+            importance = next(level for level, upto in _SPREAD.items() if place <= upto)
+            spread[index] = replace(criteria[index], weight=importance)
+    return spread

@@ -1,0 +1,118 @@
+"""The tool loop: the model reads, writes and checks until it gives its closing report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rubric_assets.errors import CallError
+from rubric_assets.generation.checklist import Written, as_rubric
+from rubric_assets.generation.example import example_json
+from rubric_assets.generation.memory import NOTICE_TOKENS, Memory
+from rubric_assets.generation.passages import parts, reply_tokens, room
+from rubric_assets.generation.prompting import Assignment, instructions, prompt, user
+from rubric_assets.generation.tools import DEFINITIONS, ReadFile, called_tool
+from rubric_assets.generation.workspace import PAPER, ToolError, Workspace
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.interface import Message, Model, Request, ToolCall
+from rubric_assets.llm.tokens import estimate_tokens, request_tokens
+
+_STEPS_PER_PART = 3
+_WARNED_STEPS = 3
+# Shares of the memory: a turn's answers leave room for the model's own message.
+_PART_SHARE = 0.6
+_ANSWERS_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Run:
+    workspace: Workspace
+    memory: Memory
+    steps: int
+    room: int
+
+
+def step_limit(max_steps: int, part_count: int) -> int:
+    return max_steps + _STEPS_PER_PART * (part_count - 1)
+
+
+def start_run(assignment: Assignment, config: ModelConfig, max_steps: int) -> Run:
+    paper = assignment.paper
+    system = instructions("task", skill=assignment.skill)
+
+    def opening(files: str, steps: int) -> tuple[Message, ...]:
+        return (system, user(prompt("agent", title=paper.title, files=files, steps=steps)))
+
+    frame = request_tokens(Request(opening("", 0), DEFINITIONS)) + 2 * NOTICE_TOKENS
+    free = room(config, frame)
+    part_tokens = int(free * _PART_SHARE)
+    texts = parts(paper, part_tokens)
+    example = example_json(assignment.example, config)
+    workspace = Workspace(texts, example, part_tokens)
+    steps = step_limit(max_steps, len(texts))
+    files = workspace.listing() + (f"\n\n{prompt('agent_example')}" if example else "")
+    memory = Memory(opening(files, steps), free + NOTICE_TOKENS, workspace.progress)
+    return Run(workspace, memory, steps, free)
+
+
+async def write_in_scaffold(assignment: Assignment, model: Model, max_steps: int) -> Written:
+    run = start_run(assignment, model.config, max_steps)
+    by_passages = len(run.workspace.unread) > 1
+    call_ids: list[str] = []
+    for left in reversed(range(run.steps)):
+        answer = await model.chat(
+            Request(
+                run.memory.messages(), DEFINITIONS, assignment.repeat, reply_tokens(model.config)
+            )
+        )
+        call_ids += answer.call_ids
+        reply = answer.value
+        if reply.tool_calls:
+            answers = _carry_out(reply.tool_calls, run)
+        elif nudge := _unfinished(run.workspace):
+            answers = [user(nudge)]
+        else:
+            transcript = (*run.memory.transcript, reply.message)
+            rubric = as_rubric(run.workspace.criteria())
+            return Written(rubric, transcript, by_passages, tuple(call_ids))
+        if 0 < left <= _WARNED_STEPS:
+            answers[-1]["content"] += f"\n[Turns left: {left}. The last is for your report.]"
+        run.memory.add([reply.message, *answers])
+    raise CallError(
+        f"{assignment.paper.id}: the agent had not finished at the step limit of {run.steps}. "
+        f"{run.workspace.progress()} Raise `generate.max_steps` to let it go on"
+    )
+
+
+def _carry_out(calls: Sequence[ToolCall], run: Run) -> list[Message]:
+    answers = []
+    free = int(run.room * _ANSWERS_SHARE)
+    for call in calls:
+        result = _result(call, run.workspace, free)
+        free -= estimate_tokens(result)
+        answers.append({"role": "tool", "tool_call_id": call.id, "content": result})
+    return answers
+
+
+def _result(call: ToolCall, workspace: Workspace, free: int) -> str:
+    try:
+        tool = called_tool(call)
+        result = tool.run(workspace)
+    except ToolError as error:
+        return f"Error: {error}."
+    if estimate_tokens(result) > max(free, NOTICE_TOKENS):
+        return "There is no room for this result in this turn. Ask again in the next."
+    if isinstance(tool, ReadFile):
+        workspace.mark_shown(tool.path, tool.part)
+    return result
+
+
+def _unfinished(workspace: Workspace) -> str | None:
+    """Why a closing report is not accepted yet."""
+    if workspace.unread:
+        part = workspace.unread[0]
+        workspace.mark_shown(PAPER, part)
+        return prompt("agent_unread", text=workspace.read(PAPER, part))
+    try:
+        workspace.criteria()
+    except ToolError as error:
+        return prompt("agent_invalid", fault=error)
+    return None
