@@ -57,7 +57,7 @@ def _act(messages):
 
 
 def _criteria(paper, messages):
-    """Up to twelve of the text's sentences; which ones depends on the prompt, so settings differ."""
+    """Twelve sentences at most. Which ones depends on the prompt, so that settings differ."""
     sentences = re.findall(r"[A-Z][^.\n|#]{40,200}\.", paper)
     stride = max(1, len(sentences) // 12)
     chosen = sentences[len(messages[0]["content"]) % stride :: stride][:12]

@@ -1,0 +1,2 @@
+title: Restarting Momentum When It Points Uphill
+topic: Optimization

@@ -1,0 +1,2 @@
+title: Optimistic Starts for Greedy Bandit Agents
+topic: Reinforcement Learning
