@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from rubric_assets.errors import CallError, RubricsError, StopRunError
 from rubric_assets.llm.call import Call
+from rubric_assets.llm.interface import Request
 from rubric_assets.llm.lane import Lane
 from rubric_assets.llm.refusals import Cause, RefusalError
 from rubric_assets.llm.run import Run
@@ -23,7 +24,7 @@ _FAILURES_IN_A_ROW = 25
 class Provider(Protocol):
     address: str
 
-    async def send(self, body: dict[str, Any], reply_tokens: int) -> str: ...
+    async def send(self, body: dict[str, Any], request: Request) -> str: ...
 
     def explain(self, refusal: RefusalError) -> RubricsError: ...
 
@@ -58,7 +59,7 @@ class Caller:
                 async with self._lane.attempt(call):
                     body, sent_at = call.draft.body(), time.monotonic()
                     call.attempts += 1
-                    raw = await self._provider.send(body, call.draft.request.reply_tokens)
+                    raw = await self._provider.send(body, call.draft.request)
             except RefusalError as refusal:
                 if call.draft.adapt(refusal, body):
                     continue

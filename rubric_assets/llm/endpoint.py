@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 
 from rubric_assets.errors import CallError, RubricsError, StopRunError
 from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.interface import Request
 from rubric_assets.llm.refusals import Cause, RefusalError, refusal_in
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class Endpoint:
             client.organization = client.project = None
         return client
 
-    async def send(self, body: dict[str, Any], reply_tokens: int) -> str:
+    async def send(self, body: dict[str, Any], request: Request) -> str:
         """The body of a chat completion, or a `RefusalError`."""
         import httpx2
 

@@ -7,6 +7,8 @@ from typing import Any
 from rubric_assets.errors import CallError, RubricsError
 from rubric_assets.files import digest
 from rubric_assets.llm.config import LIMIT_PARAMS, ModelConfig
+from rubric_assets.llm.interface import Request
+from rubric_assets.llm.local.engine import open_engine
 from rubric_assets.llm.local.job import Job, Written
 from rubric_assets.llm.local.tools import as_tool_call, tool_turn_schema, without_tool_roles
 from rubric_assets.llm.refusals import RefusalError
@@ -20,9 +22,7 @@ class LocalProvider:
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
 
-    async def send(self, body: dict[str, Any], reply_tokens: int) -> str:
-        from rubric_assets.llm.local.engine import open_engine
-
+    async def send(self, body: dict[str, Any], request: Request) -> str:
         tools = body.get("tools", [])
         schema = (
             body["response_format"]["json_schema"]["schema"] if "response_format" in body else None
@@ -30,10 +30,10 @@ class LocalProvider:
         job = Job(
             messages=without_tool_roles(body["messages"], tools),
             schema=schema or (tool_turn_schema(tools) if tools else None),
-            limit=next((body[name] for name in LIMIT_PARAMS if name in body), reply_tokens),
+            limit=next((body[name] for name in LIMIT_PARAMS if name in body), request.reply_tokens),
             temperature=body.get("temperature", _TEMPERATURE),
             top_p=body.get("top_p", 1.0),
-            seed=int(digest(body)[:15], 16),
+            seed=int(digest(body, request.repeat)[:15], 16),
             top_logprobs=body.get("top_logprobs", 0),
         )
         engine = open_engine(self._config.model, self._config.revision)
