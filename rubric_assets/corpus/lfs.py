@@ -3,6 +3,10 @@
 import re
 from dataclasses import dataclass
 
+ADVICE = (
+    "this is a Git LFS pointer, not the file itself. Run `git lfs pull` in its repository; for "
+    "PaperBench, `rubrics download paperbench`"
+)
 _POINTER = re.compile(
     rb"(?:\xef\xbb\xbf)?version https://git-lfs\.github\.com/spec/v1\s+"
     rb"oid sha256:(\w+)\s+size (\d+)"

@@ -4,7 +4,11 @@ import re
 from pathlib import Path
 
 from rubric_assets.corpus import lfs, limits, paper_files
+from rubric_assets.corpus.formats.html import read_html
+from rubric_assets.corpus.formats.latex_source import is_packed
+from rubric_assets.corpus.formats.markdown import read_markdown
 from rubric_assets.corpus.formats.outline import Outline, sections, tidy_heading
+from rubric_assets.corpus.formats.text import read_plain
 from rubric_assets.corpus.names import bare_name, suffix
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.sidecars import read_sidecar
@@ -12,7 +16,6 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import MEGABYTE, decode, read_bytes
 
 _FORMATS = "Markdown, PDF, LaTeX, HTML or text"
-_PACKED = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ")
 
 
 def read_paper(path: Path) -> Paper:
@@ -60,7 +63,7 @@ def _outline(path: Path) -> tuple[str, Outline]:
         return "pdf", read_pdf(data, str(path))
     if suffix(path) == ".pdf":
         raise InputError(f"{path}: it is not a PDF, despite its name. Download it again")
-    if data.startswith(_PACKED) or data[257:262] == b"ustar":
+    if is_packed(data):
         return "latex", _latex(path)
     if len(data) > limits.PAPER_TEXT_MB * MEGABYTE:
         raise InputError(f"{path}: the file is larger than the limit of {limits.PAPER_TEXT_MB} MB")
@@ -68,8 +71,6 @@ def _outline(path: Path) -> tuple[str, Outline]:
 
 
 def _text_outline(path: Path, text: str) -> tuple[str, Outline]:
-    from rubric_assets.corpus.formats.markdown import read_markdown
-
     if "\0" in text[:8192]:
         raise InputError(f"{path}: it is a binary file. Give the paper as {_FORMATS}")
     if suffix(path) in (".md", ".markdown", ".mmd"):
@@ -77,11 +78,7 @@ def _text_outline(path: Path, text: str) -> tuple[str, Outline]:
     if suffix(path) == ".tex" or re.search(r"(?m)^\\documentclass", text):
         return "latex", _latex(path)
     if suffix(path) in (".html", ".htm", ".xhtml") or re.match(r"(?i)\s*<(!doctype|html)", text):
-        from rubric_assets.corpus.formats.html import read_html
-
-        return "html", read_html(text, str(path))
-    from rubric_assets.corpus.formats.text import read_plain
-
+        return "html", read_html(text)
     marked_up = len(re.findall(r"(?m)^(?:## \S|\\section\*?\{)", text)) >= 2 or text[:2] == "# "
     return "text", read_markdown(text) if marked_up else read_plain(text)
 
@@ -97,10 +94,7 @@ def _content(path: Path, limit_mb: int) -> bytes:
         raise InputError(f"{path}: not a regular file")
     data = read_bytes(path, limit_mb)
     if lfs.pointer(data):
-        raise InputError(
-            f"{path}: this is a Git LFS pointer, not the file itself. Run `git lfs pull` in its "
-            "repository; for PaperBench, `rubrics download paperbench`"
-        )
+        raise InputError(f"{path}: {lfs.ADVICE}")
     return data
 
 

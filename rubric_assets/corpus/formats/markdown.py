@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from rubric_assets.corpus.formats.headings import NUMBERED, REFERENCES, USUAL
+from rubric_assets.corpus.formats.html import table_text
+from rubric_assets.corpus.formats.latex_macros import group
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline
 from rubric_assets.corpus.formats.text import read_plain
 
@@ -12,22 +14,23 @@ _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _ATX = re.compile(r" {0,3}#{1,6}(?:[ \t]+|(?<=##)(?=[^\W]))(\S.*)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
 _BOLD = re.compile(r"(\*\*|__)([^*]{2,120})\1:?")
-_COMMAND = re.compile(
-    r"^[ \t]*\\(title|author|(?:sub){0,2}section)\*?\{((?:.*\n){0,12}?.*?)\}[ \t]*$", re.MULTILINE
-)
+_COMMAND = re.compile(r"^[ \t]*\\(title|author|(?:sub){0,2}section)\*?(?=\{)", re.MULTILINE)
+_LONGEST_COMMAND = 3000
+# A heading that Mathpix wrote as a command, which is one even after a fence left open.
+_SECTION_MARK = "#\t\t"
+_TABLE = re.compile(r"(?:<html><body>)?<table\b.*</table>(?:</body></html>)?", re.DOTALL)
 _IMAGE = re.compile(r"!\[([^\]\n]{0,2000})\]\([^)\s]*(?: \"[^\"\n]*\")?\)")
 
 
 def read_markdown(source: str) -> Outline:
     title, source = _front_matter(source.lstrip())
-    titles = [match[2] for match in _COMMAND.finditer(source) if match[1] == "title"]
-    blocks = list(_blocks(_plain_markdown(source)))
+    stated, source = _plain_markdown(source)
+    blocks = list(_blocks(source))
     headings = [block for block in blocks if isinstance(block, Heading)]
-    if not any(not REFERENCES.fullmatch(heading.text) for heading in headings):
-        plain = read_plain(_plain_markdown(source))
-        return Outline(title or next(iter(titles), plain.title), plain.blocks)
-    title = title or next(iter(titles), "") or _title(blocks, headings[0].text)
-    return Outline(title, blocks)
+    if all(REFERENCES.fullmatch(heading.text) for heading in headings):
+        plain = read_plain(re.sub(r"(?m)^#+\s+(?=(?i:references))", "", source))
+        return Outline(title or stated or plain.title, plain.blocks)
+    return Outline(title or stated or _title(blocks, headings[0].text), blocks)
 
 
 def _front_matter(source: str) -> tuple[str, str]:
@@ -45,18 +48,22 @@ def _title(blocks: list[Block], first_heading: str) -> str:
     return blocks[0].partition("\n")[0].strip("*_ ")[:300] if isinstance(blocks[0], str) else ""
 
 
-def _plain_markdown(source: str) -> str:
-    """Without Mathpix's commands and links to pictures."""
-
-    def command(match: re.Match[str]) -> str:
+def _plain_markdown(source: str) -> tuple[str, str]:
+    """The title that a command states; and the text without commands or links to pictures."""
+    titles, parts, done = [], [], 0
+    while match := _COMMAND.search(source, done):
+        window = source[match.end() : match.end() + _LONGEST_COMMAND]
+        content, length = group(window if match[1] == "author" else window.split("\n\n")[0], 0)
+        name = " ".join(content.replace("\\\\", " ").replace("\\&", "&").split())
+        parts.append(source[done : match.start()])
         if match[1] == "title":
-            return ""
-        name = " ".join(match[2].replace("\\\\", " ").replace("\\&", "&").split())
-        return name if match[1] == "author" else f"\n# {name}\n"
-
-    source = _COMMAND.sub(command, source)
+            titles.append(name)
+        else:
+            parts.append(name if match[1] == "author" else f"\n{_SECTION_MARK}{name}\n")
+        done = match.end() + length
+    source = "".join(parts) + source[done:]
     source = source.replace("\\begin{abstract}", "\n# Abstract\n").replace("\\end{abstract}", "")
-    return _IMAGE.sub(r"\1", source)
+    return next(iter(titles), ""), _IMAGE.sub(r"\1", source)
 
 
 def _blocks(source: str) -> Iterator[Block]:
@@ -85,7 +92,9 @@ def _fenced(lines: list[str]) -> set[int]:
     start, fence = 0, ""
     for number, line in enumerate(lines):
         match = _FENCE.match(line)
-        if match and not fence:
+        if line.startswith(_SECTION_MARK):
+            fence = ""
+        elif match and not fence:
             start, fence = number, match[1]
         elif match and match[1].startswith(fence):
             if not line[match.end() :].strip():
@@ -103,8 +112,10 @@ def _heading(text: str) -> Heading:
 
 
 def _paragraph(text: str) -> Block:
-    """Word processors export a heading as a line in bold."""
+    if _TABLE.fullmatch(text):
+        return table_text(text)
     bold = _BOLD.fullmatch(text)
+    # Word processors export a heading as a line in bold.
     if bold and (USUAL.fullmatch(bold[2]) or (NUMBERED.fullmatch(bold[2]) and bold[2][:2] != "A ")):
         return Heading(bold[2])
     return Heading(text) if REFERENCES.fullmatch(text) and text[-1] not in ".:" else text

@@ -9,6 +9,7 @@ from rubric_assets.corpus.paper import Section
 
 FRONT_MATTER = "Front matter"
 _TABLE = re.compile(r"\||<table|\\begin\{(?:tabular|table|figure)")
+_NUMBER = re.compile(r"[-−+±(]?[\d.]*\d[%)×]?(?:±[\d.]+)?|±")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
 # Ligatures, and the full-width forms that OCR puts into headings such as `2．1．`.
 _LIGATURES = dict(zip(range(0xFB00, 0xFB05), ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
@@ -46,7 +47,7 @@ def sections(outline: Outline) -> tuple[Section, ...]:
             if not in_references:
                 parts.append((heading, []))
         # Tables and figures float in among the references.
-        elif not in_references or CAPTION.match(block) or _TABLE.match(block):
+        elif not in_references or _is_float(block):
             parts[-1][1].append(_CONTROL.sub("", block).translate(_LIGATURES))
     found = [Section(heading, "\n\n".join(texts).strip()) for heading, texts in parts]
     if len(found) == 1:
@@ -54,9 +55,24 @@ def sections(outline: Outline) -> tuple[Section, ...]:
     return tuple(found if found[0].text else found[1:])
 
 
+def is_numeric(text: str) -> bool:
+    """Whether it reads like the rows of a table."""
+    words = text.split()
+    numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
+    return numbers >= 2 and numbers >= 0.35 * len(words)
+
+
+def _is_float(text: str) -> bool:
+    return bool(CAPTION.match(text) or _TABLE.match(text)) or ("\n" in text and is_numeric(text))
+
+
 def _without_running_titles(outline: Outline) -> Iterable[Block]:
+    """Converters take the title, or a short form of it at the top of a page, for a heading."""
     title = tidy_heading(outline.title).lower()
+    repeats = {title, *(part.strip() for part in title.split(":") if len(part.split()) >= 5)}
     for block in outline.blocks:
         text = block.text if isinstance(block, Heading) else block
-        if text.strip() and (len(text) > 2 * len(title) or tidy_heading(text).lower() != title):
+        if text.strip() and (
+            len(text) > 2 * len(title) or tidy_heading(text).lower() not in repeats
+        ):
             yield block

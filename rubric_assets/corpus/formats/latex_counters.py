@@ -1,0 +1,96 @@
+"""The numbers that LaTeX would give to sections, floats, equations and theorems."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+LEVELS = ("chapter", "section", "subsection", "subsubsection")
+_THEOREM = re.compile(
+    r"\\newtheorem\s*\{(?P<name>\w+)\}\s*(?:\[(?P<shared>\w+)\])?\s*\{(?P<title>[^{}]*)\}"
+    r"(?:\[(?P<within>\w+)\])?"
+)
+_ROMAN = [
+    "I",
+    "II",
+    "III",
+    "IV",
+    "V",
+    "VI",
+    "VII",
+    "VIII",
+    "IX",
+    "X",
+    "XI",
+    "XII",
+    "XIII",
+    "XIV",
+    "XV",
+]
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a label refers to."""
+
+    kind: str
+    number: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.number}"
+
+
+class Counters:
+    def __init__(self, source: str) -> None:
+        self.theorems = {match["name"]: match for match in _THEOREM.finditer(source)}
+        self.labels: dict[str, Target] = {}
+        self.current = Target("Section", "0")
+        self.counts: Counter[str] = Counter()
+        self._levels = LEVELS if re.search(r"\\chapter\b", source) else LEVELS[1:]
+        self._roman = bool(re.search(r"\\documentclass[^{]*\{IEEEtran\}", source))
+        self._in_appendix = False
+
+    def start_appendix(self) -> None:
+        self._in_appendix = True
+        self._reset(self._levels)
+
+    def section(self, level: str) -> str:
+        """Step the level's counter. Returns the number that its heading shows."""
+        depth = self._levels.index(level)
+        self.counts[level] += 1
+        self._reset(self._levels[depth + 1 :])
+        if level == "section":
+            self._reset(tuple(name for name, found in self.theorems.items() if found["within"]))
+        parts = [self._top(), *(str(self.counts[name]) for name in self._levels[1 : depth + 1])]
+        number = shown = ".".join(parts)
+        if self._roman and not self._in_appendix:
+            parts[1:2] = [_letter(int(part)) for part in parts[1:2]]
+            number, shown = "-".join(parts[:2]) + "".join(parts[2:]), f"{parts[-1]}."
+        self.current = Target("Appendix" if self._in_appendix else "Section", number)
+        return shown
+
+    def step(self, kind: str) -> Target:
+        self.counts[kind] += 1
+        self.current = Target(kind.capitalize(), str(self.counts[kind]))
+        return self.current
+
+    def theorem(self, name: str) -> Target:
+        counter = self.theorems[name]["shared"] or name
+        self.counts[counter] += 1
+        within = counter in self.theorems and self.theorems[counter]["within"]
+        number = f"{self._top()}.{self.counts[counter]}" if within else str(self.counts[counter])
+        self.current = Target(self.theorems[name]["title"], number)
+        return self.current
+
+    def _top(self) -> str:
+        count = self.counts[self._levels[0]]
+        if self._in_appendix:
+            return _letter(count)
+        return _ROMAN[count - 1] if self._roman and 0 < count <= len(_ROMAN) else str(count)
+
+    def _reset(self, names: tuple[str, ...]) -> None:
+        for name in names:
+            self.counts[name] = 0
+
+
+def _letter(count: int) -> str:
+    return chr(ord("A") + (max(count, 1) - 1) % 26)

@@ -1,0 +1,239 @@
+"""A LaTeX project as one text: the main file with all that it inputs, and nothing outside it."""
+
+import gzip
+import posixpath
+import re
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubric_assets.corpus import lfs, limits, skipping
+from rubric_assets.corpus.trees import Entry, File, open_tree
+from rubric_assets.errors import InputError
+from rubric_assets.files import MEGABYTE, decode, read_bytes
+
+_SUFFIXES = (".tex", ".ltx", ".sty", ".bbl")
+_MOST_NESTED = 20
+_LIMIT = limits.PAPER_TEXT_MB * MEGABYTE
+_LISTINGS = r"verbatim|Verbatim|lstlisting|minted"
+_HIDDEN = re.compile(
+    rf"\\begin\{{(?P<listing>{_LISTINGS})\*?\}}(?:\[[^\]]*\])?(?:\{{\w+\}})?"
+    r"(?P<code>.*?)(?:\\end\{(?P=listing)\*?\}|\Z)"
+    r"|\\verb\*?(?P<mark>[^\w\s])(?P<verb>[^\n]*?)(?P=mark)"
+    r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)"
+    r"|(?P<kept>\\(?:url|href)\{[^{}\n]*\}|\\[\\%])"
+    r"|(?m:^[ \t]*%[^\n]*\n)|%[^\n]*(?:\n(?![ \t]*\n)[ \t]*)?",
+    re.DOTALL,
+)
+_INPUT = re.compile(
+    r"\\(?:input|include|subfile)\s*\{(?P<name>[^{}#]*)\}|\\input\s+(?P<bare>[\w./-]+)"
+    r"|\\(?:sub)?import\*?\{(?P<folder>[^{}]*)\}\{(?P<imported>[^{}]*)\}"
+)
+_CONDITIONAL = re.compile(r"\\(if(?!f\b|thenelse)[a-zA-Z]*|else|fi)(?![a-zA-Z])")
+# Code listings travel through the later steps as private-use characters.
+_DISGUISE = {ord(character): 0xE000 + ord(character) for character in "\\{}[]$&%#_~^-`'\n "}
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    packages: str
+    """The style files that come with it, for the macros that they define."""
+    bibliography: str
+
+
+def read_source(path: Path) -> Source:
+    files = {name: _without_comments(text) for name, text in _files(path).items()}
+    main = path.name if path.name in files and path.is_file() else _main(files, path)
+    text = _Assembly(files, main, path).text(main, ())
+    used = {
+        name.strip()
+        for found in re.findall(r"\\usepackage[^{]*\{([^}]*)", text)
+        for name in found.split(",")
+    }
+    return Source(
+        text,
+        packages="\n".join(v for k, v in files.items() if k[-4:] == ".sty" and _is_used(k, used)),
+        bibliography="\n".join(v for k, v in files.items() if k.endswith(".bbl")),
+    )
+
+
+def _is_used(style: str, used: set[str]) -> bool:
+    return Path(style).stem in {Path(name).stem for name in used}
+
+
+def _files(path: Path) -> dict[str, str]:
+    if path.is_file():
+        data = read_bytes(path, limits.PAPER_MB)
+        if not is_packed(data):
+            return _Neighbours(path).files()
+        if data.startswith(b"\x1f\x8b") and (single := _single_file(path)) is not None:
+            return {"main.tex": single}
+    with open_tree(path, skipping.folder_reason) as entries:
+        return _texts(entries, path)
+
+
+def is_packed(data: bytes) -> bool:
+    marks = (b"\x1f\x8b", b"PK\x03\x04", b"BZh9", b"\xfd7zXZ")
+    return data.startswith(marks) or data[257:262] == b"ustar"
+
+
+def _single_file(path: Path) -> str | None:
+    """arXiv sends a paper of one file gzipped, with no tar around it."""
+    try:
+        with gzip.open(path) as stream:
+            start = stream.read(512)
+            data = b"" if b"\0" in start else start + stream.read(_LIMIT)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: the archive is damaged or incomplete ({error})") from error
+    if len(data) > _LIMIT:
+        raise _too_large(path)
+    return decode(data) if data else None
+
+
+def _texts(entries: Iterable[Entry], path: Path) -> dict[str, str]:
+    wanted = [
+        entry
+        for entry in entries
+        if isinstance(entry, File)
+        and entry.path.lower().endswith(_SUFFIXES)
+        and not skipping.is_litter(entry.path)
+    ]
+    if sum(file.size for file in wanted) > _LIMIT:
+        raise _too_large(path)
+    texts = {}
+    for file in wanted:
+        with file.open() as stream:
+            texts[file.path] = _decoded(stream.read(), f"{path}: {file.path}")
+    return texts
+
+
+def _decoded(data: bytes, where: str) -> str:
+    if lfs.pointer(data):
+        raise InputError(f"{where}: {lfs.ADVICE}")
+    return decode(data)
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(f"{path}: its LaTeX is larger than the limit of {limits.PAPER_TEXT_MB} MB")
+
+
+class _Neighbours:
+    """For a loose `.tex` file: only what it names is read, as its folder may hold anything."""
+
+    def __init__(self, main: Path) -> None:
+        self._main = main
+        self._root = main.parent.resolve()
+
+    def files(self) -> dict[str, str]:
+        found = {self._main.name: decode(read_bytes(self._main, limits.PAPER_TEXT_MB))}
+        waiting = [self._main.name]
+        self._add(f"{self._main.stem}.bbl", found)
+        while waiting:
+            name = waiting.pop()
+            text = _without_comments(found[name])
+            styles = re.findall(r"\\usepackage\{([\w/-]+)\}", text)
+            inputs = [n for match in _INPUT.finditer(text) for n in _places(match, "", name)]
+            waiting += [n for n in inputs + [f"{s}.sty" for s in styles] if self._add(n, found)]
+            if sum(map(len, found.values())) > _LIMIT:
+                raise _too_large(self._main)
+        return found
+
+    def _add(self, name: str, found: dict[str, str]) -> bool:
+        path = self._root / name
+        if name in found or not name.endswith(_SUFFIXES) or len(name) > 250 or "\0" in name:
+            return False
+        if not path.is_file() or not path.resolve().is_relative_to(self._root):
+            return False
+        found[name] = _decoded(read_bytes(path, limits.PAPER_TEXT_MB), str(path))
+        return True
+
+
+def _places(command: re.Match[str], root: str, including: str) -> list[str]:
+    """Where the file may lie: TeX looks from the main file, `import` from the including one."""
+    name = command["name"] or command["bare"] or ""
+    name = posixpath.join(command["folder"] or "", command["imported"] or name).strip(' "')
+    return [
+        posixpath.normpath(posixpath.join(folder, name + ending))
+        for folder in (root, posixpath.dirname(including))
+        for ending in (".tex", "")
+    ]
+
+
+def _main(files: dict[str, str], path: Path) -> str:
+    documents = [
+        name
+        for name, text in files.items()
+        if re.search(r"\\begin\s*\{document\}", text) and not name.endswith(".sty")
+    ] or [name for name, text in files.items() if name.endswith(".tex") and "\\section" in text]
+    if not documents:
+        raise InputError(f"{path}: it holds no LaTeX file with \\begin{{document}}")
+
+    def rank(name: str) -> tuple[bool, int]:
+        # A conference's template often lies beside the paper, and may be the longer.
+        named = Path(name).stem.lower() in ("main", "paper", "ms")
+        return named, len(_Assembly(files, name, path).text(name, ()))
+
+    return max(sorted(documents), key=rank)
+
+
+class _Assembly:
+    def __init__(self, files: dict[str, str], main: str, path: Path) -> None:
+        self._files = {name.lower(): text for name, text in files.items()} | files
+        self._root = posixpath.dirname(main)
+        self._path = path
+        self._room = _LIMIT
+
+    def text(self, name: str, including: tuple[str, ...]) -> str:
+        text = self._files[name]
+        self._room -= len(text) + 200
+        if self._room < 0 or len(including) > _MOST_NESTED:
+            raise _too_large(self._path)
+        if including and "\\begin{document}" in text and "\\documentclass" in text:
+            text = text.partition("\\begin{document}")[2].partition("\\end{document}")[0]
+        text = text.partition("\\endinput")[0]
+        if "\\end{document}" in text:
+            text = text.partition("\\end{document}")[0] + "\\end{document}"
+        return _INPUT.sub(lambda command: self._input(command, (*including, name)), text)
+
+    def _input(self, command: re.Match[str], including: tuple[str, ...]) -> str:
+        places = _places(command, self._root, including[-1])
+        for place in (*places, *map(str.lower, places)):
+            if place in self._files:
+                return "" if place in including else self.text(place, including) + "\n"
+        # Said in the text, so that neither a reader nor a model takes the paper for whole.
+        return f" (not in the source: {_literal(places[0])}) "
+
+
+def _without_comments(text: str) -> str:
+    def replacement(match: re.Match[str]) -> str:
+        if match["listing"]:
+            return f"\n\n{_literal(match['code'].strip(chr(10)))}\n\n"
+        return _literal(match["verb"] or "") or match["kept"] or ""
+
+    return _without_false_branches(_HIDDEN.sub(replacement, text))
+
+
+def _literal(text: str) -> str:
+    """Text that no later step takes for LaTeX."""
+    return text.translate(_DISGUISE)
+
+
+def restore_literals(text: str) -> str:
+    return text.translate({disguise: code for code, disguise in _DISGUISE.items()})
+
+
+def _without_false_branches(text: str) -> str:
+    kept, done, depth, start = [], 0, 0, 0
+    for match in _CONDITIONAL.finditer(text):
+        if not depth and match[1] == "iffalse":
+            depth, start = 1, match.start()
+        elif depth and match[1].startswith("if"):
+            depth += 1
+        elif depth and (match[1] == "fi" or depth == 1):
+            depth -= 1
+            if not depth:
+                kept.append(text[done:start])
+                done = match.end()
+    return "".join(kept) + text[done:]
