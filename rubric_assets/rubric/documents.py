@@ -7,8 +7,8 @@ from typing import Any
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.entries import Parsed
-from rubric_assets.rubric.fields import Entry, as_text, named_fields
+from rubric_assets.rubric.examples import EXAMPLE_IDS, choose, choose_rows
+from rubric_assets.rubric.fields import Entry, Parsed, as_text, named_fields
 from rubric_assets.rubric.validation import MAX_DEPTH, check_size
 
 FORMAT_VERSION = 1
@@ -16,7 +16,6 @@ _CONTAINERS = (
     *("graded_task_tree", "judge_output", "judgments", "criteria", "rubric_items"),
     *("rubrics", "rubric", "checklist", "items"),
 )
-_EXAMPLE_IDS = ("prompt_id", "sample_id", "task_id", "case_id", "id")
 _YAML_NULL = re.compile(r"(~|null|Null|NULL|)$")
 _YAML_MERGE = re.compile(r"<<$")
 
@@ -61,32 +60,41 @@ def load_yaml(text: str, where: str) -> Any:
 
 def parse_document(document: Any, where: str, choice: str | None = None) -> Parsed:
     """`choice` picks one example of a data set, by its id or its number."""
-    if _is_data_set(document) or choice:
-        document = _choose(document if _is_data_set(document) else [document], where, choice)
+    if _is_data_set(document) or (choice and isinstance(document, dict)):
+        examples = document if isinstance(document, list) else [document]
+        document, choice = choose([(_example_id(e), e) for e in examples], choice, where), None
+    items, scale = _unwrap(document, where)
+    if isinstance(items, str) and items is not document:
+        return parse_lines(items)
+    if not isinstance(items, list):
+        raise InputError(
+            f"{where}: no criteria found; expected a list of them, alone or under `criteria` "
+            "or `rubrics`, or a PaperBench tree with `sub_tasks`"
+        )
+    if all(isinstance(item, str) for item in items):
+        return _unweighted([(f"item {n}", text) for n, text in enumerate(items, 1)])
+    if items is document and all(isinstance(item, dict) for item in items):
+        rows = [Entry(f"item {n}", named_fields(item)) for n, item in enumerate(items, 1)]
+        items = [row.fields for row in choose_rows(rows, choice, where)]
+    return Parsed(_Entries(where).of(items), scale)
+
+
+def _unwrap(document: Any, where: str) -> tuple[Any, str | None]:
+    """The list of criteria inside whatever holds it, and the scale stated on the way."""
     scale = None
     for _ in range(MAX_DEPTH):
         if not isinstance(document, dict):
             break
         found = named_fields(document)
         _check_version(found, where)
-        scale = as_text(found.get("scale")).strip().lower() or scale
+        scale = as_text(found.get("scale")).lower() or scale
         if "sub_tasks" in found:
-            return Parsed(_Entries(where).of([document]), "tree")
+            return [document], "tree"
         if not (name := _container(found)):
-            if found.keys() & fields.TEXT and found.keys() & fields.WEIGHT:
-                return Parsed(_Entries(where).of([document]), scale)
-            break
+            is_entry = found.keys() & fields.TEXT and found.keys() & fields.WEIGHT
+            return [document] if is_entry else None, scale
         document = found[name]
-    if isinstance(document, str) and "\n" in document.strip():
-        return parse_lines(document)
-    if not isinstance(document, list):
-        raise InputError(
-            f"{where}: no criteria found; expected a list of them, alone or under `criteria` "
-            "or `rubrics`, or a PaperBench tree with `sub_tasks`"
-        )
-    if all(isinstance(item, str) for item in document):
-        return _unweighted([(f"item {n}", text) for n, text in enumerate(document, 1)])
-    return Parsed(_Entries(where).of(document), scale)
+    return document, scale
 
 
 def parse_lines(text: str) -> Parsed:
@@ -137,28 +145,14 @@ def _is_data_set(document: Any) -> bool:
     if not (isinstance(document, list) and document and isinstance(document[0], dict)):
         return False
     first = named_fields(document[0])
+    if "criteria" in first and not first.keys() & {"version", *EXAMPLE_IDS}:
+        return False  # groups of one rubric's criteria
     return bool(_container(first)) and not first.keys() & {"weight", "importance", "points"}
 
 
-def _choose(examples: list[Any], where: str, choice: str | None) -> Any:
-    ids = [
-        as_text(Entry("", named_fields(example)).get(_EXAMPLE_IDS))
-        if isinstance(example, dict)
-        else ""
-        for example in examples
-    ]
-    if choice is None and len(examples) == 1:
-        return examples[0]
-    if choice and ids.count(choice) == 1:
-        return examples[ids.index(choice)]
-    numbers = [str(number) for number in range(1, len(examples) + 1)]
-    if choice in numbers:
-        return examples[numbers.index(choice)]
-    file = where.removesuffix(f"#{choice}")
-    raise InputError(
-        f"{where}: the file holds {len(examples):,} examples, each with its own rubric; name one "
-        f"by its number or by an id that it alone has, as in {file}#{ids[0] or 1}"
-    )
+def _example_id(example: Any) -> str:
+    found = named_fields(example) if isinstance(example, dict) else {}
+    return as_text(Entry("", found).get((*EXAMPLE_IDS, "id")))
 
 
 def _check_version(found: dict[str, Any], where: str) -> None:

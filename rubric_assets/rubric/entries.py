@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import cast, get_args
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.fields import Entry, as_number, as_text, as_verdict
+from rubric_assets.rubric.fields import Entry, Parsed, as_number, as_text, as_verdict
 from rubric_assets.rubric.model import Branch, Criterion, Rubric, Scale, Verdict
 from rubric_assets.rubric.validation import (
     check_size,
@@ -16,18 +15,6 @@ from rubric_assets.rubric.validation import (
     validate,
     weight_problem,
 )
-
-# NLPCC's stages before any code runs. Code Development is only the nearest of our three kinds.
-_PREPARATION = ("paper_observation", "plan_writing")
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """What a format's parser found in a file."""
-
-    entries: list[Entry]
-    scale: str | None = None
-    """Only where the file states it."""
 
 
 def build_rubric(parsed: Parsed, where: str) -> Rubric:
@@ -56,12 +43,7 @@ def build_rubric(parsed: Parsed, where: str) -> Rubric:
 def build_verdicts(parsed: Parsed, rubric: Rubric, where: str) -> dict[str, Verdict]:
     """Empty when the file is not graded."""
     leaves = [entry for entry, _ in _walk(parsed.entries, where) if not entry.children]
-    present = {name for leaf in leaves for name in leaf.fields}
-    # `score` is the weight in an NLPCC checklist, and the verdict beside any other weight.
-    names = [*fields.VERDICT]
-    if len(present.intersection(fields.WEIGHT)) > 1:
-        names.insert(1, "score")
-    name = next((name for name in names if name in present), None)
+    name = _verdict_field(leaves)
     if name is None:
         return {}
     verdicts: dict[str, Verdict] = {}
@@ -78,6 +60,18 @@ def build_verdicts(parsed: Parsed, rubric: Rubric, where: str) -> dict[str, Verd
             )
     refuse(problems, where)
     return verdicts
+
+
+def _verdict_field(leaves: list[Entry]) -> str | None:
+    filled = {name for leaf in leaves for name, value in leaf.fields.items() if as_text(value)}
+    names = [*fields.VERDICT]
+    # `score` is the weight in an NLPCC checklist, and the verdict beside any other weight.
+    if len(filled.intersection(fields.WEIGHT)) > 1:
+        names.append("score")
+    for name in fields.MAYBE_VERDICT:
+        if any(as_verdict(leaf.fields.get(name)) in ("pass", "fail") for leaf in leaves):
+            names.append(name)
+    return next((name for name in names if name in filled), None)
 
 
 def _walk(entries: list[Entry], where: str) -> Iterator[tuple[Entry, int]]:
@@ -98,8 +92,12 @@ def _weighting(parsed: Parsed, entries: list[Entry], where: str) -> tuple[str, S
         raise InputError(
             f"{where}: scale must be one of {', '.join(get_args(Scale))}, not {stated}"
         )
-    present = [name for name in fields.WEIGHT if any(name in entry.fields for entry in entries)]
-    if any(entry.children for entry in entries) or stated == "tree":
+    present = [name for name in fields.WEIGHT if any(as_text(e.fields.get(name)) for e in entries)]
+    is_nested = any(entry.children for entry in entries)
+    if not is_nested and stated in (None, "tree") and _have_shares(entries):
+        # Our own output, where a leaf's `weight` means nothing without its siblings.
+        return "share", "points" if any(_weight(e, "share") < 0 for e in entries) else "weights"
+    if is_nested or stated == "tree":
         return next((name for name in ("weight", *present) if name in present), "weight"), "tree"
     name = present[0] if present else "importance"
     if stated:
@@ -110,6 +108,10 @@ def _weighting(parsed: Parsed, entries: list[Entry], where: str) -> tuple[str, S
         return name, "importance"
     signed = any("axis" in entry.fields or _weight(entry, name) < 0 for entry in entries)
     return name, "points" if name == "points" or signed else "weights"
+
+
+def _have_shares(entries: list[Entry]) -> bool:
+    return all(entry.fields.keys() >= {"share", "weight"} for entry in entries)
 
 
 def _refuse_rival_weights(entries: list[Entry], names: list[str], where: str) -> None:
@@ -124,12 +126,12 @@ def _refuse_rival_weights(entries: list[Entry], names: list[str], where: str) ->
 def _weight(entry: Entry, name: str) -> float:
     value = entry.fields.get(name)
     if name == "criterion_weight":
-        return fields.PROFBENCH_WEIGHTS.get(as_text(value).strip().title(), as_number(value))
+        return fields.PROFBENCH_WEIGHTS.get(as_text(value).title(), as_number(value))
     return as_number(value)
 
 
 def _problems(entry: Entry, node: Branch, weight_field: str, scale: Scale) -> Iterator[str]:
-    if not entry.children and not node.text.strip():
+    if not entry.children and not node.text:
         yield f"{_name(entry)}: its text is missing or empty"
     if problem := weight_problem(node.weight, scale):
         if weight_field == "criterion_weight":
@@ -141,7 +143,7 @@ def _problems(entry: Entry, node: Branch, weight_field: str, scale: Scale) -> It
 
 def _unique_ids(entries: list[Entry]) -> list[str]:
     """An id's first use keeps it, and later ones get `~2`, `~3`. Without one: `c1`, `c2`."""
-    stated = [as_text(entry.get(fields.ID)).strip() for entry in entries]
+    stated = [as_text(entry.get(fields.ID)) for entry in entries]
     reserved, ids = set(stated), {}
     copies: dict[str, int] = {}
     for position, own in enumerate(stated, 1):
@@ -157,11 +159,11 @@ def _criterion(entry: Entry, node: Branch, ancestors: tuple[Branch, ...]) -> Cri
     labels = [as_text(entry.fields.get(name)) for name in fields.CATEGORY]
     category = next(filter(None, map(fields.as_category, labels)), None)
     inferred = bool(category) and as_verdict(entry.fields.get("category_inferred")) == "pass"
-    if not category and any(fields.field_name(label) in _PREPARATION for label in labels):
+    if not category and any(fields.field_name(label) in fields.PREPARATION for label in labels):
         category, inferred = "Code Development", True
     tags = _tags(entry)
-    if labels[0].strip() and not fields.as_category(labels[0]):
-        tags.append(f"category:{labels[0].strip()}")
+    if labels[0] and not fields.as_category(labels[0]):
+        tags.append(f"category:{labels[0]}")
     return Criterion(node.id, node.text, node.weight, category, inferred, ancestors, tuple(tags))
 
 
@@ -170,7 +172,7 @@ def _tags(entry: Entry) -> list[str]:
     for name in fields.LABELS:
         value = entry.fields.get(name)
         values = value if isinstance(value, list) else [value]
-        tags += [f"{name}:{as_text(each)}" for each in values if as_text(each).strip()]
+        tags += [f"{name}:{as_text(each)}" for each in values if as_text(each)]
     return tags
 
 

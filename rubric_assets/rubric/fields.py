@@ -13,18 +13,20 @@ from rubric_assets.rubric.model import Category, Verdict
 ID = ("id", "criterion_id")
 TEXT = (
     *("text", "criterion", "criteria", "criterion_text", "requirements", "requirement"),
-    *("criterion_description", "description", "rubric", "rubric_item", "item"),
+    *("criterion_description", "description", "rubric_title", "rubric_item", "rubric", "item"),
 )
 WEIGHT = ("importance", "points", "weight", "criterion_weight", "score")
 CATEGORY = ("category", "task_category", "type", "kind")
-VERDICT = (
-    *("verdict", "criteria_met", "met", "passed", "pass", "pass_fail", "satisfied"),
-    *("result", "grade", "status"),
-)
+VERDICT = ("verdict", "criteria_met", "judge_rating", "met", "passed", "pass", "pass_fail")
+# Names that hold verdicts only where their values look like verdicts.
+MAYBE_VERDICT = ("satisfied", "judgment", "judgement", "result", "grade", "status")
+PARENT = ("parent", "parent_id")
 CHILDREN = ("sub_tasks", "children", "criteria")
 # Fields of other formats, kept as tags `name:value` so that they can be written back.
 LABELS = ("type", "comment", "axis", "criterion_type", "finegrained_task_category")
 
+# NLPCC's stages before any code runs. Code Development is only the nearest of our three kinds.
+PREPARATION = ("paper_observation", "plan_writing")
 PROFBENCH_WEIGHTS = {"Critical": 4, "Major": 3, "Minor": 2, "Additional": 1}
 
 _CATEGORIES: dict[str, Category] = {
@@ -48,7 +50,7 @@ _VERDICTS: dict[str, Verdict] = {
     ),
     **dict.fromkeys(("error", ""), "error"),
 }
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -64,10 +66,20 @@ class Entry:
         return next((self.fields[name] for name in names if name in self.fields), None)
 
 
+@dataclass(frozen=True)
+class Parsed:
+    """What a format's parser found in a file."""
+
+    entries: list[Entry]
+    scale: str | None = None
+    """Only where the file states it."""
+
+
 @lru_cache(maxsize=1024)
 def field_name(name: str) -> str:
     """`Importance (1-5)` is `importance`, and `Criterion ID` is `criterion_id`."""
-    return "_".join(re.findall(r"[^\W_]+", name.split("(")[0].casefold()))
+    words = "_".join(re.findall(r"[^\W_]+", name[:200].split("(")[0].casefold()))
+    return words.removesuffix("_1_5").removesuffix("_1_to_5")
 
 
 def named_fields(mapping: Mapping[Any, Any]) -> dict[str, Any]:
@@ -78,12 +90,14 @@ def as_text(value: object) -> str:
     """A cell or a scalar as a person would read it: 3.0 is `3`, and nothing is empty."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None or isinstance(value, list | dict) else str(value)
+    text = "" if value is None or isinstance(value, list | dict | set | tuple) else str(value)
+    # JSON can spell half a surrogate pair, which could then be neither hashed nor stored.
+    return text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
 
 
 def as_number(value: object) -> float:
     """NaN unless it is plainly a number. `1,234` could be either of two, so it is not."""
-    text = as_text(value).strip().replace("−", "-")
+    text = as_text(value).replace("−", "-")
     if not _NUMBER.fullmatch(text) or _THOUSANDS.fullmatch(text):
         return math.nan
     return plain_number(float(text.replace(",", ".")))

@@ -17,8 +17,8 @@ from rubric_assets.rubric.documents import load_json, parse_document
 from rubric_assets.rubric.entries import build_rubric
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.native import native_document
-from rubric_assets.rubric.reading import MAX_MB
 from rubric_assets.rubric.rows import rubric_digest
+from rubric_assets.rubric.validation import MAX_MB
 
 _FORMAT_VERSION = 1
 _File = TypeVar("_File", bound=BaseModel)

@@ -51,13 +51,13 @@ def importances(rubric: Rubric) -> dict[str, int]:
     return {id_: levels[size] for id_, size in sizes.items()}
 
 
-def code_only(rubric: Rubric) -> Rubric:
+def code_only(rubric: Rubric, where: str = "the rubric") -> Rubric:
     """The Code Development criteria. In a tree, surviving siblings share their parent's weight."""
     criteria = with_categories(rubric).criteria
     kept = replace(rubric, criteria=tuple(c for c in criteria if c.category == "Code Development"))
     if not any(share > 0 for share in exact_shares(kept).values()):
         raise InputError(
-            "the rubric has no Code Development criterion that carries weight, "
+            f"{where} has no Code Development criterion that carries weight, "
             "so there is no code-only score"
         )
     return kept

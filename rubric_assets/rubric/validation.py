@@ -8,6 +8,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.rubric.model import Branch, Criterion, Rubric, Scale
 from rubric_assets.rubric.scoring import exact_shares
 
+MAX_MB = 100
 MAX_CRITERIA = 20_000
 MAX_DEPTH = 40
 _PROBLEMS_SHOWN = 5

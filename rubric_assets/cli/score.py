@@ -1,0 +1,50 @@
+"""`rubrics score`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from rubric_assets.cli.output import json_option, print_json, print_text
+
+
+@click.command()
+@click.argument("graded", type=click.Path(path_type=Path))
+@click.option("--code-only", is_flag=True, help="Score the Code Development criteria alone.")
+@click.option(
+    "--errors",
+    type=click.Choice(["fail", "exclude"]),
+    default="fail",
+    show_default=True,
+    help="Whether a criterion without a verdict fails or is left out.",
+)
+@json_option
+def score(graded: Path, code_only: bool, errors: Literal["fail", "exclude"], as_json: bool) -> None:
+    """Compute the score of a graded tree or checklist from its verdicts."""
+    from rubric_assets.rubric import scoring
+    from rubric_assets.rubric.reading import read_graded
+
+    rubric, verdicts = read_graded(graded)
+    if code_only:
+        rubric = scoring.code_only(rubric, where=str(graded))
+    result = scoring.score(rubric, verdicts, errors)
+    signed = scoring.signed_score(rubric, verdicts, errors).value
+    counts = Counter(verdicts[criterion.id] for criterion in rubric.criteria)
+    if as_json:
+        print_json(
+            {
+                "score": result.value,
+                "judged_share": result.judged_share,
+                "signed_score": signed,
+                "n_passed": counts["pass"],
+                "n_failed": counts["fail"],
+                "n_errors": counts["error"],
+            }
+        )
+        return
+    value = "undefined" if result.value is None else f"{result.value:.6f}"
+    print_text(f"Score {value}, with {result.judged_share:.1%} of the weight judged")
+    print_text(f"{counts['pass']} passed, {counts['fail']} failed, {counts['error']} not judged")
+    if signed != result.value:
+        print_text(f"Penalties outweigh the points: {signed:.6f} before it is raised to 0")

@@ -1,0 +1,214 @@
+"""The rows that a reviewer edits, and what the edited rows mean.
+
+Each row's `origin` cell holds where the row came from and what it said, in ASCII. So a sheet can
+be sorted, filtered or renamed, and what a spreadsheet does to a cell is not taken for an edit.
+"""
+
+import json
+import math
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from rubric_assets.errors import InputError
+from rubric_assets.rubric import fields
+from rubric_assets.rubric.entries import build_rubric
+from rubric_assets.rubric.fields import Entry, Parsed, as_category, as_number, as_text, as_verdict
+from rubric_assets.rubric.model import Rubric, Scale, Verdict
+from rubric_assets.rubric.native import native_rows
+from rubric_assets.rubric.nesting import nested
+from rubric_assets.rubric.reviews import Correction
+from rubric_assets.rubric.rows import rubric_digest
+from rubric_assets.rubric.validation import refuse
+
+_FolderName = Annotated[str, Field(pattern=r"^[^/\\\x00]*[^/\\\x00.][^/\\\x00]*$")]
+
+
+class Subject(BaseModel, frozen=True):
+    """The rubric that a sheet is about."""
+
+    experiment: _FolderName
+    paper: _FolderName
+    rubric_id: str
+
+
+class Origin(BaseModel):
+    sheet_version: Literal[1]
+    subject: Subject
+    id: str
+    text: str
+
+
+class CriterionOrigin(Origin):
+    scale: Scale
+    digest: str
+    """Of the whole rubric."""
+    weight: float
+    parent: str | None = None
+    category: str | None = None
+    """None for a branch."""
+    category_inferred: bool = False
+    tags: tuple[str, ...] = ()
+
+
+class VerdictOrigin(Origin):
+    candidate: str
+    candidate_hash: str
+    verdict: Verdict
+
+
+def origin_cell(origin: Origin) -> str:
+    return json.dumps(origin.model_dump(exclude_defaults=True), separators=(",", ":"))
+
+
+def read_origin(entry: Entry, where: str) -> CriterionOrigin | VerdictOrigin | None:
+    """None for a row that the reviewer added."""
+    if not (cell := as_text(entry.fields.get("origin"))):
+        return None
+    for kind in (CriterionOrigin, VerdictOrigin):
+        try:
+            return kind.model_validate_json(cell)
+        except ValidationError:
+            continue
+    raise InputError(
+        f"{where}: {entry.place}: the origin cell was changed, or a newer release wrote it; "
+        "copy it back from a fresh export"
+    )
+
+
+def rubric_sheet(subject: Subject, rubric: Rubric) -> list[dict[str, Any]]:
+    tags = {criterion.id: criterion.tags for criterion in rubric.criteria}
+    shared = {"subject": subject, "scale": rubric.scale, "digest": rubric_digest(rubric)}
+    rows = native_rows(rubric, {})
+    for row in rows:
+        row.pop("tags", None)
+        inferred = bool(row.pop("category_inferred", None))
+        origin = CriterionOrigin.model_validate(
+            {"sheet_version": 1, **shared, **row, "weight": Entry("", row).get(fields.WEIGHT)}
+            | {"category_inferred": inferred, "tags": tags.get(row["id"], ())}
+        )
+        row["origin"] = origin_cell(origin)
+    return rows
+
+
+def edited_rubric(rows: list[tuple[Entry, CriterionOrigin | None]], where: str) -> Rubric:
+    origins = {origin.id: origin for _, origin in rows if origin}
+    scale = next(iter(origins.values())).scale
+    refuse([problem for row in rows if (problem := _row_problem(*row, scale))], where)
+    # Where a row was copied to make a new criterion, the one that is unedited keeps the id.
+    owners = {origin.id: entry for entry, origin in reversed(rows) if origin}
+    owners |= {o.id: entry for entry, o in reversed(rows) if o and _has_text(entry, o.text)}
+    entries = [
+        _restored(entry, origin, owners[origin.id] is entry) if origin else _added(entry, origins)
+        for entry, origin in rows
+    ]
+    emptied = {id_ for id_, origin in origins.items() if origin.category is None}
+    rubric = build_rubric(Parsed(_pruned(nested(entries, where), emptied), scale), where)
+    return _with_exact_texts(rubric, origins)
+
+
+def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> Correction | None:
+    """None for a row that the reviewer neither changed nor confirmed."""
+    where = f"{where}: {entry.place}"
+    if not _has_text(entry, origin.text):
+        raise InputError(
+            f"{where}: the text is not the one that was judged; sort whole rows only, "
+            "and edit criteria in a sheet of the rubric"
+        )
+    verdict, mark = entry.get(fields.VERDICT), as_text(entry.fields.get("confirmed"))
+    confirmed = "pass" if mark.lower() in ("ok", "confirmed", "agree") else as_verdict(mark)
+    if confirmed is None:
+        raise InputError(f"{where}: confirmed must be yes or empty, not {mark!r}")
+    given = as_verdict(verdict)
+    if given == origin.verdict and mark and confirmed != "pass":
+        raise InputError(f"{where}: to disagree with the judge, change the verdict")
+    if given == origin.verdict and not mark:
+        return None
+    if given is None or given == "error":
+        raise InputError(f"{where}: the verdict must be pass or fail, not {as_text(verdict)!r}")
+    return Correction(
+        rubric_id=origin.subject.rubric_id,
+        candidate=origin.candidate,
+        candidate_hash=origin.candidate_hash,
+        criterion_id=origin.id,
+        criterion_text=origin.text,
+        verdict=given,
+        note=as_text(entry.fields.get("note")),
+    )
+
+
+def _row_problem(entry: Entry, origin: CriterionOrigin | None, scale: Scale) -> str | None:
+    category = as_text(entry.fields.get("category"))
+    if category and not as_category(category):
+        kinds = "Code Development, Code Execution or Result Analysis"
+        return f"{entry.place}: the category must be {kinds}, not {category!r}"
+    needs_parent = origin.parent if origin else scale == "tree"
+    if needs_parent and "parent" in entry.fields and not as_text(entry.fields["parent"]):
+        return f"{entry.place}: put the id of its branch in the parent column"
+    return None
+
+
+def _restored(entry: Entry, origin: CriterionOrigin, keeps_id: bool) -> Entry:
+    found = entry.fields | {"id": origin.id if keeps_id else "", "tags": list(origin.tags)}
+    if _has_text(entry, origin.text):
+        found["text"] = origin.text
+    if "parent" not in found or _same_number(found["parent"], as_number(origin.parent)):
+        found["parent"] = origin.parent
+    for name in found.keys() & fields.WEIGHT:
+        if _same_number(found[name], origin.weight):
+            found[name] = origin.weight
+    if as_category(found.setdefault("category", origin.category)) == origin.category:
+        found["category_inferred"] = origin.category_inferred
+    return Entry(entry.place, found)
+
+
+def _added(entry: Entry, origins: dict[str, CriterionOrigin]) -> Entry:
+    """A new row does not take an id from an old one."""
+    taken = as_text(entry.fields.get("id")) in origins
+    return Entry(entry.place, entry.fields | {"id": ""}) if taken else entry
+
+
+def _pruned(entries: list[Entry], branch_ids: set[str]) -> list[Entry]:
+    """A branch whose criteria were all deleted goes too, rather than become a criterion."""
+    every = list(entries)
+    for entry in every:
+        every += entry.children
+    top = Entry("", {}, entries)
+    for entry in reversed([top, *every]):
+        entry.children = [
+            c for c in entry.children if c.children or c.get(fields.ID) not in branch_ids
+        ]
+    return top.children
+
+
+def _with_exact_texts(rubric: Rubric, origins: dict[str, CriterionOrigin]) -> Rubric:
+    """Reading trims a text, but a stored call is found only by the very same bytes."""
+
+    def exact(id_: str, text: str) -> str:
+        return origins[id_].text if id_ in origins and as_text(origins[id_].text) == text else text
+
+    criteria = (
+        replace(
+            criterion,
+            text=exact(criterion.id, criterion.text),
+            ancestors=tuple(replace(b, text=exact(b.id, b.text)) for b in criterion.ancestors),
+        )
+        for criterion in rubric.criteria
+    )
+    return replace(rubric, criteria=tuple(criteria))
+
+
+def _has_text(entry: Entry, original: str) -> bool:
+    """But for spacing, or for the `?` that Excel's plain CSV puts where it has no such letter."""
+    narrowed = original.encode("cp1252", "replace").decode("cp1252")
+    return _words(as_text(entry.get(fields.TEXT))) in (_words(original), _words(narrowed))
+
+
+def _words(text: str) -> list[str]:
+    return "".join(letter if letter.isprintable() else " " for letter in text).split()
+
+
+def _same_number(cell: object, number: float) -> bool:
+    """Spreadsheets round to the digits that they show."""
+    return math.isclose(as_number(cell), number, rel_tol=1e-8)
