@@ -1,0 +1,1 @@
+"""Finding the passages of a repository and a paper that bear on a criterion."""

@@ -1,0 +1,42 @@
+"""BM25 for queries whose words have different weights."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Scores = NDArray[np.float32]
+_K1 = 1.2
+_B = 0.5
+
+
+class WordIndex:
+    def __init__(self, documents: Sequence[Mapping[str, float]]) -> None:
+        self._size = len(documents)
+        self._columns: dict[str, int] = {}
+        columns = np.fromiter(
+            (self._columns.setdefault(t, len(self._columns)) for doc in documents for t in doc),
+            dtype=np.int32,
+        )
+        counts = np.fromiter((n for doc in documents for n in doc.values()), dtype=np.float32)
+        rows = np.repeat(np.arange(self._size, dtype=np.int32), [len(doc) for doc in documents])
+        lengths = np.bincount(rows, counts, self._size)
+        relative = lengths[rows] / max(lengths.sum() / max(self._size, 1), 1)
+        frequency = np.bincount(columns, minlength=len(self._columns))
+        rarity = np.log1p((self._size - frequency + 0.5) / (frequency + 0.5))
+        weights = rarity[columns] * counts / (counts + _K1 * (1 - _B + _B * relative))
+        order = np.argsort(columns, kind="stable")
+        self._rows = rows[order]
+        self._weights = weights[order].astype(np.float32)
+        self._starts = [0, *np.cumsum(frequency).tolist()]
+
+    def __contains__(self, term: str) -> bool:
+        return term in self._columns
+
+    def scores(self, query: Mapping[str, float]) -> Scores:
+        scores = np.zeros(self._size, dtype=np.float32)
+        for term, weight in query.items():
+            if (column := self._columns.get(term)) is not None:
+                postings = slice(self._starts[column], self._starts[column + 1])
+                scores[self._rows[postings]] += weight * self._weights[postings]
+        return scores

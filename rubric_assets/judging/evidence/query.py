@@ -1,0 +1,59 @@
+"""A criterion as a search."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from rubric_assets.judging.evidence.words import terms
+from rubric_assets.rubric.categories import infer_category
+from rubric_assets.rubric.model import Criterion
+
+Need = Literal["code", "execution", "result", "writing"]
+
+_NEEDS: dict[str, Need] = {
+    "Code Development": "code",
+    "Code Execution": "execution",
+    "Result Analysis": "result",
+}
+_ABOUT_WRITING = re.compile(
+    r"\b(read_?me|documentation|(?:is|are|be|well|clearly)[ -]documented|write-?up"
+    r"|(?:repository|repo|submission|report) (?:documents|explains|describes|discusses))\b",
+    re.IGNORECASE,
+)
+_ANCESTOR_WEIGHT = 0.4
+_ANCESTOR_DECAY = 0.6
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    need: Need
+    """What kind of evidence could satisfy it."""
+    context: tuple[str, ...] = ()
+    """Its ancestors below the root, from the top down."""
+
+    def weights(self) -> dict[str, float]:
+        """Its own words count most, then those of its nearest ancestor."""
+        weights: dict[str, float] = {}
+        for distance, text in reversed(list(enumerate(reversed(self.context)))):
+            weight = _ANCESTOR_WEIGHT * _ANCESTOR_DECAY**distance
+            weights.update(dict.fromkeys(_terms(text), weight))
+        weights.update(dict.fromkeys(_terms(self.text), 1.0))
+        return weights
+
+
+def query_for(criterion: Criterion, in_document: bool = False) -> Query:
+    """In a document, prose can satisfy whatever the rubric does not state to be about code."""
+    stated = None if criterion.category_inferred else criterion.category
+    need = _NEEDS[criterion.category or infer_category(criterion.text)]
+    if _ABOUT_WRITING.search(criterion.text) or (
+        in_document and stated in (None, "Result Analysis")
+    ):
+        need = "writing"
+    return Query(criterion.text, need, tuple(branch.text for branch in criterion.ancestors[1:]))
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> list[str]:
+    return terms(text)

@@ -1,0 +1,186 @@
+"""Judging a repository against a rubric."""
+
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from pydantic import BaseModel
+
+from rubric_assets.corpus.paper import Paper
+from rubric_assets.corpus.repository import Repository
+from rubric_assets.embedding import Embedder
+from rubric_assets.errors import InputError, StopRunError
+from rubric_assets.files import digest
+from rubric_assets.judging import baselines, similarity
+from rubric_assets.judging.concurrency import finish_all
+from rubric_assets.judging.dossier import Dossier, queries_for, room_for
+from rubric_assets.judging.evidence.paper_parts import PaperSearch
+from rubric_assets.judging.evidence.query import Query
+from rubric_assets.judging.evidence.search import RETRIEVAL_VERSION, Evidence, Searches
+from rubric_assets.judging.options import JudgeOptions
+from rubric_assets.judging.panel import Panel
+from rubric_assets.judging.prompting import Case, prompt
+from rubric_assets.judging.replies import ruling_schema
+from rubric_assets.judging.verdicts import Judgment
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.interface import Answer, Model, Request
+from rubric_assets.rubric.model import Rubric
+
+_RETRIEVED_TOGETHER = 16
+_GROUPED_TOGETHER = 256
+
+
+@dataclass(frozen=True)
+class PlannedCall:
+    model_name: str
+    request: Request
+    schema: type[BaseModel] | None
+
+
+class Judge:
+    def __init__(self, options: JudgeOptions, models: Mapping[str, Model], embedder: Embedder):
+        self.options = options
+        self._models = {name: models[name] for name in options.model_names}
+        self._configs = [model.config for model in self._models.values()]
+        self._embedder = embedder
+        self._searches = Searches(embedder)
+        self._paper_search = lru_cache(maxsize=4)(PaperSearch)
+
+    @property
+    def label(self) -> str:
+        names = [self._models[name].config.model for name in self.options.voters]
+        label = " + ".join(names) or similarity.LABEL
+        stronger = self.options.escalate_to
+        return f"{label}, then {self._models[stronger].config.model}" if stronger else label
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with all that can change a verdict or a score, but for the inputs."""
+        return digest(
+            RETRIEVAL_VERSION,
+            self._embedder.name,
+            self.options.model_dump(exclude={"model", "panel", "escalate_to", "baselines"}),
+            [(config.identity, config.context_tokens) for config in self._configs],
+            len(self.options.voters),
+            [prompt("judge"), prompt("rating")] if self._configs else [],
+        )
+
+    async def judge(
+        self,
+        rubric: Rubric,
+        repository: Repository,
+        paper: Paper | None = None,
+        *,
+        base: Repository | None = None,
+    ) -> list[Judgment]:
+        """In the rubric's order. `base` is the repository that this one is a variant of."""
+        dossier = await asyncio.to_thread(self._dossier, repository, paper, base)
+        queries = await asyncio.to_thread(queries_for, rubric, repository)
+        decide = self._ask_models if self._configs else self._compare
+        decided = await decide(dossier, _open_queries(dossier, queries))
+        return [
+            replace(decided[query], criterion_id=criterion.id)
+            if query in decided
+            else Judgment(criterion.id, "fail", dossier.reason_to_fail(query) or "")
+            for criterion, query in zip(rubric.criteria, queries, strict=True)
+        ]
+
+    def evidence(self, rubric: Rubric, repository: Repository) -> list[Evidence]:
+        """What the judge is shown of the repository for each criterion, best passage first."""
+        return self._dossier(repository, None).evidence(queries_for(rubric, repository))
+
+    def planned_calls(
+        self, rubric: Rubric, repository: Repository, paper: Paper | None = None
+    ) -> list[PlannedCall]:
+        """The first round. Second looks and escalations depend on its verdicts."""
+        if not self._configs:
+            return []
+        dossier = self._dossier(repository, paper)
+        queries = _open_queries(dossier, queries_for(rubric, repository))
+        return [
+            PlannedCall(name, replace(request, repeat=repeat), ruling_schema(len(case.queries)))
+            for batch in self._batches(queries)
+            for case, request in _prepared(dossier, batch)
+            for name in self.options.voters
+            for repeat in range(self.options.repeats)
+        ]
+
+    def planned_rating(
+        self, baseline: str, repository: Repository, paper: Paper
+    ) -> list[PlannedCall]:
+        if not self._configs:
+            raise InputError(f"the `{baseline}` baseline needs a language model as the judge")
+        if not any(text.strip() for text in repository.files.values()):
+            return []
+        context_tokens = self._configs[0].context_tokens
+        request = baselines.rating_request(baseline, repository, paper, context_tokens)
+        schema = baselines.Rating if baseline == "rating" else None
+        return [PlannedCall(self.options.voters[0], request, schema)]
+
+    async def rate(self, baseline: str, repository: Repository, paper: Paper) -> Answer[float]:
+        """A score from 0 to 1 without a rubric. Raises `CallError` when the model gives none."""
+        for call in self.planned_rating(baseline, repository, paper):
+            return await baselines.rate(baseline, self._models[call.model_name], call.request)
+        return Answer(0.0)
+
+    def _dossier(
+        self, repository: Repository, paper: Paper | None, base: Repository | None = None
+    ) -> Dossier:
+        default = ModelConfig.model_fields["context_tokens"].default
+        room = room_for(min((config.context_tokens for config in self._configs), default=default))
+        paper_search = self._paper_search(paper) if paper and self._configs else None
+        return Dossier(self._searches.of(repository, base), paper_search, self.options, room)
+
+    def _batches(self, queries: Sequence[Query]) -> Iterator[Sequence[Query]]:
+        size = _GROUPED_TOGETHER if self.options.grouped else _RETRIEVED_TOGETHER
+        return (queries[start : start + size] for start in range(0, len(queries), size))
+
+    async def _compare(self, dossier: Dossier, queries: list[Query]) -> dict[Query, Judgment]:
+        matches = await asyncio.to_thread(similarity.best_matches, dossier.search, queries)
+        return {
+            query: similarity.judge_by_similarity(match, self.options.threshold)
+            for query, match in zip(queries, matches, strict=True)
+        }
+
+    async def _ask_models(self, dossier: Dossier, queries: list[Query]) -> dict[Query, Judgment]:
+        """Retrieval runs in a thread, a little ahead of the calls."""
+        panel = Panel(dossier, self._models)
+        batched = any(config.batch for config in self._configs)
+        ahead = 2 * max(config.concurrency for config in self._configs) + _RETRIEVED_TOGETHER
+        slots = asyncio.Semaphore(len(queries) if batched else ahead)
+        stopped = asyncio.Event()
+        decided: dict[Query, Judgment] = {}
+
+        async def decide(case: Case, request: Request) -> None:
+            try:
+                decided.update(zip(case.queries, await panel.decide(case, request), strict=True))
+            except StopRunError:
+                stopped.set()
+                raise
+            finally:
+                slots.release()
+
+        tasks = []
+        try:
+            for batch in self._batches(queries):
+                if stopped.is_set():
+                    break
+                for case, request in await asyncio.to_thread(_prepared, dossier, batch):
+                    await slots.acquire()
+                    tasks.append(asyncio.create_task(decide(case, request)))
+        except asyncio.CancelledError:
+            for task in tasks:
+                task.cancel()
+            raise
+        finally:
+            await finish_all(tasks)
+        return decided
+
+
+def _open_queries(dossier: Dossier, queries: Sequence[Query]) -> list[Query]:
+    return [query for query in dict.fromkeys(queries) if not dossier.reason_to_fail(query)]
+
+
+def _prepared(dossier: Dossier, queries: Sequence[Query]) -> list[tuple[Case, Request]]:
+    return [(case, dossier.request(case)) for case in dossier.cases(queries)]
