@@ -1,13 +1,17 @@
 CREATE VIEW trust AS
 SELECT f.experiment, f.paper, f.rubric_id, r.setting, r.model, r.repeat, r.origin, f.judge,
        f.figure, f.value, f.low, f.high, f.n, f.undefined_reason,
-       (SELECT min(s.judged_share) FROM variant_scores s
-        WHERE (s.experiment, s.rubric_id) = (f.experiment, f.rubric_id)) AS judged_share,
+       judged.original_score, judged.judged_share,
        reference.value AS reference_value,
        reference.low AS reference_low,
        reference.high AS reference_high
 FROM trust_figures f
 JOIN rubrics r USING (experiment, paper, rubric_id)
+LEFT JOIN (
+    SELECT experiment, rubric_id, min(judged_share) AS judged_share,
+           arg_max(original_score, judged_share) AS original_score
+    FROM variant_scores GROUP BY experiment, rubric_id
+) judged USING (experiment, rubric_id)
 LEFT JOIN (
     SELECT t.* FROM trust_figures t JOIN rubrics USING (experiment, paper, rubric_id)
     WHERE origin = 'reference'
@@ -28,6 +32,7 @@ COMMENT ON COLUMN trust.low IS 'Lower end of the 95% interval.';
 COMMENT ON COLUMN trust.high IS 'Upper end of the 95% interval.';
 COMMENT ON COLUMN trust.n IS 'Variants behind the value; criteria for readme_only.';
 COMMENT ON COLUMN trust.undefined_reason IS 'Why the value is NULL.';
+COMMENT ON COLUMN trust.original_score IS 'The good repository''s score. Near 0, damage has little left to lower.';
 COMMENT ON COLUMN trust.judged_share IS 'The least share of the rubric''s weight that was judged on any variant.';
 COMMENT ON COLUMN trust.reference_value IS 'The same figure for the paper''s reference rubric; NULL without one.';
 COMMENT ON COLUMN trust.reference_low IS 'Lower end of the reference''s interval.';
