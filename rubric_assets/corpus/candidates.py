@@ -1,52 +1,99 @@
 """Reading a candidate: a folder, an archive, a run folder or a single document."""
 
-from collections.abc import Sequence
-from functools import partial
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rubric_assets.corpus import limits, skipping
 from rubric_assets.corpus.contents import Content, read_content
-from rubric_assets.corpus.layouts import repository_root, run_snapshot
+from rubric_assets.corpus.layouts import Layout, find_layout, packed_submission, sole_folder
 from rubric_assets.corpus.names import bare_name
 from rubric_assets.corpus.repository import Repository, Skipped
-from rubric_assets.corpus.trees import OUTSIDE, Entry, File, Refused, is_archive, open_tree, under
+from rubric_assets.corpus.trees import (
+    OUTSIDE,
+    Entry,
+    Refused,
+    is_archive,
+    on_disk,
+    open_tree,
+    under,
+)
 from rubric_assets.errors import InputError
 from rubric_assets.files import MEGABYTE
 
+_RECORDS = "the system's own records"
+
 
 def read_repository(path: Path) -> Repository:
-    if not path.exists():
+    if path.is_file() and not is_archive(path):
+        return _document(bare_name(path), path)
+    with _opened(path) as (entries, outside):
+        files, skipped = _read_files(path, entries)
+    listed = tuple(Skipped(*item) for item in sorted((outside | skipped).items()))
+    return Repository(bare_name(path), dict(sorted(files.items())), listed)
+
+
+@contextmanager
+def open_repository(path: Path) -> Iterator[list[Entry]]:
+    """All of a candidate's files, evidence or not, by the paths that `read_repository` gives."""
+    if path.is_file() and not is_archive(path):
+        yield [on_disk(path, path.name)]
+        return
+    with _opened(path) as (entries, _):
+        yield entries
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[list[Entry], dict[str, str]]]:
+    """The repository's own entries, and what else is there with the reason for leaving it out."""
+    if not path.is_dir() and not path.is_file():
         raise InputError(f"{path}: no such file or folder")
-    name = bare_name(path)
-    if not path.is_dir() and not is_archive(path):
-        return _document(name, path)
-    source = (run_snapshot(path) if path.is_dir() else None) or path
+    source = (packed_submission(path) if path.is_dir() else None) or path
     with open_tree(source, skipping.folder_reason) as entries:
-        kept, outside = _rooted(entries, packed=source.is_file())
-        files, skipped = _read_files(source, kept)
-    listed = sorted((outside | skipped).items())
-    return Repository(name, dict(sorted(files.items())), tuple(Skipped(*item) for item in listed))
+        escaping = {
+            e.path: OUTSIDE for e in entries if isinstance(e, Refused) and e.reason == OUTSIDE
+        }
+        inside = [entry for entry in entries if entry.path not in escaping]
+        if source.is_file():
+            inside = _unwrapped(inside)
+        try:
+            layout = find_layout(_significant(inside))
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from error
+        own, records = _divided(inside, layout)
+        yield own, escaping | records
 
 
-def _rooted(entries: list[Entry], *, packed: bool) -> tuple[list[Entry], dict[str, str]]:
-    """The repository's own entries, and what lies outside it with the reason."""
-    outside = {e.path: e.reason for e in entries if isinstance(e, Refused) and e.reason == OUTSIDE}
-    entries = [entry for entry in entries if entry.path not in outside]
-    if packed and (wrapper := _wrapper(entries)):
-        entries = under(entries, wrapper)
-    root = repository_root([e.path for e in entries if not skipping.is_litter(e.path)])
-    for entry in entries:
-        top, slash, _ = entry.path.partition("/")
-        if not root.startswith(top + slash) and root:
-            outside["../" * root.count("/") + top + slash] = "the system's own records"
-    return under(entries, root), outside
+def _significant(entries: Sequence[Entry]) -> list[str]:
+    return [entry.path for entry in entries if not skipping.is_litter(entry.path)]
 
 
-def _wrapper(entries: Sequence[Entry]) -> str | None:
-    """The one folder that holds all of an archive."""
-    tops = {"".join(e.path.partition("/")[:2]) for e in entries if not skipping.is_litter(e.path)}
-    top = tops.pop() if len(tops) == 1 else ""
-    return top if top.endswith("/") and not skipping.folder_reason(top[:-1]) else None
+def _unwrapped(entries: list[Entry]) -> list[Entry]:
+    """Without the one folder that holds all of an archive."""
+    top = sole_folder(_significant(entries))
+    return under(entries, top) if top and not skipping.folder_reason(top[:-1]) else entries
+
+
+def _divided(entries: Sequence[Entry], layout: Layout) -> tuple[list[Entry], dict[str, str]]:
+    records = {
+        _first_step(posixpath.relpath(f"/{entry.path}", f"/{layout.root}"))
+        for entry in entries
+        if not entry.path.startswith(layout.root)
+    }
+    own = []
+    for entry in under(entries, layout.root):
+        if layout.records and re.fullmatch(layout.records, entry.path):
+            records.add(_first_step(entry.path))
+        else:
+            own.append(entry)
+    return own, dict.fromkeys(records, _RECORDS)
+
+
+def _first_step(path: str) -> str:
+    """`../logs/` of `../logs/a/b`."""
+    return re.sub(r"^((?:\.\./)*[^/]+/?).*", r"\1", path, flags=re.DOTALL)
 
 
 def _read_files(source: Path, entries: Sequence[Entry]) -> tuple[dict[str, str], dict[str, str]]:
@@ -87,9 +134,7 @@ def _document(name: str, path: Path) -> Repository:
         from rubric_assets.corpus.reading import read_paper
 
         return Repository(name, {path.name: read_paper(path).text})
-    if not path.is_file():
-        raise InputError(f"{path}: not a regular file")
-    content = _content(path.parent, File(path.name, path.stat().st_size, partial(open, path, "rb")))
+    content = _content(path.parent, on_disk(path, path.name))
     if content.text is None:
         raise InputError(
             f"{path}: it cannot be judged ({content.omission}). A candidate is a folder, a zip or "

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rubric_assets.corpus import paper_files
-from rubric_assets.corpus.layouts import detect_system
+from rubric_assets.corpus.layouts import detect_system, holds_papercoder_records
 from rubric_assets.corpus.names import bare_name, visible
 from rubric_assets.corpus.paper import PaperSource
 from rubric_assets.corpus.repository import CandidateSource
@@ -34,6 +34,8 @@ def find_candidates(folder: Path, paper_id: str) -> list[CandidateSource]:
     for path in paths:
         name = bare_name(path)
         if path.name.lower() in sidecars or (name.lower() in _NOT_CANDIDATES and path.is_file()):
+            continue
+        if holds_papercoder_records(path) and path.with_name(f"{path.name}_repo").is_dir():
             continue
         stated = read_sidecar(sidecars.get(name.lower() + CANDIDATE_SIDECAR)).get("system")
         sources.append(CandidateSource(name, path, stated or detect_system(path) or name))

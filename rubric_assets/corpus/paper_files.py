@@ -82,6 +82,10 @@ def judge_addendum(path: Path) -> Path | None:
     return _beside(path, ["judge.addendum.md", "judge.addendum.txt"])
 
 
+def companions(path: Path) -> list[Path]:
+    return [file for find in (reference, config, addendum, judge_addendum) if (file := find(path))]
+
+
 def _beside(path: Path, names: Sequence[str]) -> Path | None:
     """The first of `names` in a paper's folder; for a loose `x.pdf`, the first `x.NAME`."""
     folder, prefix = (path, "") if path.is_dir() else (path.parent, f"{bare_name(path)}.".lower())

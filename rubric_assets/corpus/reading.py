@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rubric_assets.corpus import lfs, limits, paper_files
 from rubric_assets.corpus.formats.html import read_html
-from rubric_assets.corpus.formats.latex_source import is_packed
+from rubric_assets.corpus.formats.latex_source import is_packed, read_source
 from rubric_assets.corpus.formats.markdown import read_markdown
 from rubric_assets.corpus.formats.outline import Outline, sections, tidy_heading
 from rubric_assets.corpus.formats.text import read_plain
@@ -86,7 +86,7 @@ def _text_outline(path: Path, text: str) -> tuple[str, Outline]:
 def _latex(path: Path) -> Outline:
     from rubric_assets.corpus.formats.latex import read_latex
 
-    return read_latex(path)
+    return read_latex(read_source(path), str(path))
 
 
 def _content(path: Path, limit_mb: int) -> bytes:

@@ -78,6 +78,10 @@ def under(entries: Iterable[Entry], folder: str) -> list[Entry]:
     ]
 
 
+def on_disk(location: Path, path: str) -> File:
+    return File(path, location.stat().st_size, lambda: location.open("rb"))
+
+
 def _is_zip(path: Path) -> bool:
     # zipfile.is_zipfile looks at the end, and so also accepts a tar that ends with a zip.
     with path.open("rb") as file:
@@ -118,7 +122,7 @@ def _walk(folder: Path, prefix: str, prune: Callable[[str], str | None]) -> Iter
         if child.is_symlink():
             yield Refused(path, LINK)
         elif child.is_file():
-            yield File(path, child.stat().st_size, partial(open, child.path, "rb"))
+            yield on_disk(Path(child.path), path)
         elif not child.is_dir():
             yield Refused(path, _SPECIAL)
         elif reason := prune(child.name):

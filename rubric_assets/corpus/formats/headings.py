@@ -2,6 +2,7 @@
 
 import re
 
+ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII", "XIV")
 NUMBER = r"(?:\d{1,2}|[A-Z]\d{0,2}|[IVX]{2,5})(?:\.\d{1,2}){0,3}"
 NUMBERED = re.compile(rf"(?:(?i:appendix) )?(?P<number>{NUMBER})[.:]?\s+(?P<name>\S.*)")
 CAPTION = re.compile(r"\W{0,2}(?:Table|Figure|Fig\.|Algorithm) [A-Z]?\.?\d+", re.IGNORECASE)

@@ -8,61 +8,19 @@ from rubric_assets.corpus.formats.outline import Block, Heading, Outline
 from rubric_assets.corpus.formats.text import read_plain
 
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
-_BLOCKS = _HEADINGS | frozenset(
-    [
-        "p",
-        "div",
-        "section",
-        "article",
-        "main",
-        "header",
-        "li",
-        "dt",
-        "dd",
-        "blockquote",
-        "figure",
-        "figcaption",
-        "caption",
-        "pre",
-        "ul",
-        "ol",
-        "body",
-        "title",
-        "hr",
-    ]
-)
-_IGNORED = frozenset(
-    [
-        "script",
-        "style",
-        "nav",
-        "footer",
-        "noscript",
-        "template",
-        "svg",
-        "button",
-        "select",
-        "dialog",
-    ]
-)
+_BLOCKS = _HEADINGS | {
+    *("p", "div", "section", "article", "main", "header", "li", "dt", "dd", "blockquote"),
+    *("figure", "figcaption", "caption", "pre", "ul", "ol", "body", "title", "hr"),
+}
+_IGNORED = {
+    *("script", "style", "nav", "footer", "noscript", "template", "svg", "button", "select"),
+    "dialog",
+}
 _IGNORED_CLASSES = frozenset(("ltx_page_header", "ltx_page_footer", "ltx_TOC", "katex-html"))
-_VOID = frozenset(
-    [
-        "br",
-        "hr",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "col",
-        "source",
-        "wbr",
-        "area",
-        "base",
-        "embed",
-        "track",
-    ]
-)
+_VOID = {
+    *("br", "hr", "img", "input", "link", "meta", "col", "source", "wbr", "area", "base"),
+    *("embed", "track"),
+}
 _MOST_SPANNED = 50
 
 

@@ -2,12 +2,11 @@
 
 import logging
 import re
-from pathlib import Path
 
 from rubric_assets.corpus.formats import latex_commands as commands
 from rubric_assets.corpus.formats.latex_counters import Counters, Target
 from rubric_assets.corpus.formats.latex_macros import Macros, group
-from rubric_assets.corpus.formats.latex_source import read_source, restore_literals
+from rubric_assets.corpus.formats.latex_source import Source, restore_literals
 from rubric_assets.corpus.formats.latex_text import HEADING, REFERENCE, Renderer, without_marks
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline
 from rubric_assets.errors import InputError
@@ -26,16 +25,15 @@ _SETTINGS = re.compile(
 logging.getLogger("pylatexenc").setLevel(logging.ERROR)
 
 
-def read_latex(path: Path) -> Outline:
+def read_latex(source: Source, where: str) -> Outline:
     try:
-        return _outline(path)
+        return _outline(source, where)
     except RecursionError:
-        raise InputError(f"{path}: its groups or environments are nested too deeply") from None
+        raise InputError(f"{where}: its groups or environments are nested too deeply") from None
 
 
-def _outline(path: Path) -> Outline:
-    source = read_source(path)
-    macros = Macros(_RESERVED, str(path))
+def _outline(source: Source, where: str) -> Outline:
+    macros = Macros(_RESERVED, where)
     macros.learn(source.packages)
     text = macros.expand(macros.learn(source.text))
     counters = Counters(source.packages + text)

@@ -102,7 +102,7 @@ ENVIRONMENTS = _by_name(
     {
         "[": "figure figure* table table* algorithm algorithm* algorithmic itemize enumerate "
         "description tcolorbox mdframed proof sidewaystable sidewaysfigure",
-        "[{": "tabular longtable tblr subfigure subtable multicols adjustbox thebibliography spacing",
+        "[{": "tabular longtable tblr subfigure subtable multicols adjustbox spacing",
         "{[{": "tabular* tabularx tabulary",
         "[[[{": "minipage",
         "[{[{": "wrapfigure wraptable",

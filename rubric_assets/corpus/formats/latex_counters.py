@@ -4,28 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-LEVELS = ("chapter", "section", "subsection", "subsubsection")
+from rubric_assets.corpus.formats.headings import ROMAN
+from rubric_assets.corpus.formats.latex_commands import SECTIONS
+
 _THEOREM = re.compile(
     r"\\newtheorem\s*\{(?P<name>\w+)\}\s*(?:\[(?P<shared>\w+)\])?\s*\{(?P<title>[^{}]*)\}"
     r"(?:\[(?P<within>\w+)\])?"
 )
-_ROMAN = [
-    "I",
-    "II",
-    "III",
-    "IV",
-    "V",
-    "VI",
-    "VII",
-    "VIII",
-    "IX",
-    "X",
-    "XI",
-    "XII",
-    "XIII",
-    "XIV",
-    "XV",
-]
 
 
 @dataclass(frozen=True)
@@ -45,7 +30,7 @@ class Counters:
         self.labels: dict[str, Target] = {}
         self.current = Target("Section", "0")
         self.counts: Counter[str] = Counter()
-        self._levels = LEVELS if re.search(r"\\chapter\b", source) else LEVELS[1:]
+        self._levels = SECTIONS if re.search(r"\\chapter\b", source) else SECTIONS[1:]
         self._roman = bool(re.search(r"\\documentclass[^{]*\{IEEEtran\}", source))
         self._in_appendix = False
 
@@ -85,7 +70,7 @@ class Counters:
         count = self.counts[self._levels[0]]
         if self._in_appendix:
             return _letter(count)
-        return _ROMAN[count - 1] if self._roman and 0 < count <= len(_ROMAN) else str(count)
+        return ROMAN[count - 1] if self._roman and 0 < count <= len(ROMAN) else str(count)
 
     def _reset(self, names: tuple[str, ...]) -> None:
         for name in names:

@@ -47,27 +47,19 @@ def read_source(path: Path) -> Source:
     files = {name: _without_comments(text) for name, text in _files(path).items()}
     main = path.name if path.name in files and path.is_file() else _main(files, path)
     text = _Assembly(files, main, path).text(main, ())
-    used = {
-        name.strip()
-        for found in re.findall(r"\\usepackage[^{]*\{([^}]*)", text)
-        for name in found.split(",")
-    }
+    styles = {f"{posixpath.basename(package)}.sty" for package in _packages(text)}
     return Source(
         text,
-        packages="\n".join(v for k, v in files.items() if k[-4:] == ".sty" and _is_used(k, used)),
-        bibliography="\n".join(v for k, v in files.items() if k.endswith(".bbl")),
+        packages="\n".join(files[name] for name in files if posixpath.basename(name) in styles),
+        bibliography="\n".join(files[name] for name in files if name.endswith(".bbl")),
     )
-
-
-def _is_used(style: str, used: set[str]) -> bool:
-    return Path(style).stem in {Path(name).stem for name in used}
 
 
 def _files(path: Path) -> dict[str, str]:
     if path.is_file():
         data = read_bytes(path, limits.PAPER_MB)
         if not is_packed(data):
-            return _Neighbours(path).files()
+            return named_files(path)
         if data.startswith(b"\x1f\x8b") and (single := _single_file(path)) is not None:
             return {"main.tex": single}
     with open_tree(path, skipping.folder_reason) as entries:
@@ -119,35 +111,38 @@ def _too_large(path: Path) -> InputError:
     return InputError(f"{path}: its LaTeX is larger than the limit of {limits.PAPER_TEXT_MB} MB")
 
 
-class _Neighbours:
-    """For a loose `.tex` file: only what it names is read, as its folder may hold anything."""
+def named_files(main: Path) -> dict[str, str]:
+    """A loose `.tex` file and those that it names, as its folder may hold anything else."""
+    root = main.parent.resolve()
+    found = {main.name: decode(read_bytes(main, limits.PAPER_TEXT_MB))}
+    waiting = [f"{main.stem}.bbl", *_named_in(main.name, found[main.name])]
+    room = _LIMIT
+    while waiting:
+        name = waiting.pop()
+        if name not in found and _lies_in(root, name):
+            found[name] = _decoded(read_bytes(root / name, limits.PAPER_TEXT_MB), str(root / name))
+            waiting += _named_in(name, found[name])
+            room -= len(found[name])
+        if room < 0:
+            raise _too_large(main)
+    return found
 
-    def __init__(self, main: Path) -> None:
-        self._main = main
-        self._root = main.parent.resolve()
 
-    def files(self) -> dict[str, str]:
-        found = {self._main.name: decode(read_bytes(self._main, limits.PAPER_TEXT_MB))}
-        waiting = [self._main.name]
-        self._add(f"{self._main.stem}.bbl", found)
-        while waiting:
-            name = waiting.pop()
-            text = _without_comments(found[name])
-            styles = re.findall(r"\\usepackage\{([\w/-]+)\}", text)
-            inputs = [n for match in _INPUT.finditer(text) for n in _places(match, "", name)]
-            waiting += [n for n in inputs + [f"{s}.sty" for s in styles] if self._add(n, found)]
-            if sum(map(len, found.values())) > _LIMIT:
-                raise _too_large(self._main)
-        return found
+def _named_in(name: str, text: str) -> list[str]:
+    text = _without_comments(text)
+    inputs = [place for command in _INPUT.finditer(text) for place in _places(command, "", name)]
+    return inputs + [f"{package}.sty" for package in _packages(text)]
 
-    def _add(self, name: str, found: dict[str, str]) -> bool:
-        path = self._root / name
-        if name in found or not name.endswith(_SUFFIXES) or len(name) > 250 or "\0" in name:
-            return False
-        if not path.is_file() or not path.resolve().is_relative_to(self._root):
-            return False
-        found[name] = _decoded(read_bytes(path, limits.PAPER_TEXT_MB), str(path))
-        return True
+
+def _packages(text: str) -> set[str]:
+    lists = re.findall(r"\\usepackage(?:\[[^\]]*\])?\{([\w\s,/-]*)\}", text)
+    return {name.strip() for names in lists for name in names.split(",")}
+
+
+def _lies_in(root: Path, name: str) -> bool:
+    if not name.endswith(_SUFFIXES) or name.startswith(("/", "../")) or len(name) > 200:
+        return False
+    return (root / name).is_file() and (root / name).resolve().is_relative_to(root)
 
 
 def _places(command: re.Match[str], root: str, including: str) -> list[str]:

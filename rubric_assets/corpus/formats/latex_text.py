@@ -22,7 +22,7 @@ _INNER = re.compile(r"\\begin\{(\w*matrix|cases|array|aligned|split)\}.*?\\end\{
 Node = Any  # pylatexenc has no type annotations
 
 
-class Renderer(latex2text.LatexNodes2Text):  # type: ignore[misc]
+class Renderer(latex2text.LatexNodes2Text):
     """Renders each node once and in order, so that counting along the way is right."""
 
     def __init__(self, counters: Counters, citations: dict[str, str]) -> None:
@@ -116,7 +116,7 @@ class Renderer(latex2text.LatexNodes2Text):  # type: ignore[misc]
         return ""
 
     def _inline(self, name: str, arguments: list[Node]) -> str:
-        if name in ("label", "setcounter", "title", "icmltitle", "icmlaffiliation"):
+        if name in ("label", "setcounter", "title", "icmltitle"):
             return ""
         if name in ("texorpdfstring", "icmlauthor"):
             return self._shown(arguments[:1]) + " " * (name == "icmlauthor")

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from rubric_assets.corpus.formats.headings import NUMBERED
+from rubric_assets.corpus.formats.headings import NUMBERED, ROMAN
 
-_ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII", "XIV")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}")
 _APPENDIX_START = 100
 _LOOK_BACK = 150
@@ -38,7 +37,7 @@ def in_sequence(lines: Sequence[str], weights: Mapping[int, float]) -> set[int]:
         score, before = max(options)
         best.append((score + weights[indices[at]], before))
     at = max(range(len(best)), key=lambda end: (best[end][0], end), default=-1)
-    chosen = set()
+    chosen: set[int] = set()
     while at >= 0 and (chosen or best[at][0] > 0):
         chosen.add(indices[at])
         at = best[at][1]
@@ -52,8 +51,8 @@ def _positions(numbers: Sequence[str]) -> list[Position]:
     section = 0
     for number in numbers:
         first, *rest = number.split(".")
-        if roman and first in _ROMAN:
-            section = _ROMAN.index(first) + 1
+        if roman and first in ROMAN:
+            section = ROMAN.index(first) + 1
             start: Position = (section,)
         elif first.isdigit():
             start = (int(first),)

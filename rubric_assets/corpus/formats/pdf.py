@@ -18,7 +18,7 @@ from rubric_assets.corpus.formats.pdf_lines import BREAK, Line, read_lines
 from rubric_assets.errors import InputError
 
 _LEAST_LETTERS_A_PAGE = 40
-_BROKEN_WORD = re.compile(rf"\b(\w+){BREAK}\s*(\w+)")
+_BROKEN_WORD = re.compile(rf"(?<![\w-])([\w-]+){BREAK}\s*(\w+(?:-\w+)*)")
 _RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.-] ?")
 
 
