@@ -45,7 +45,7 @@ def generate(
     """Write a rubric for PAPER."""
     import asyncio
 
-    from rubric_assets.rubric.writing import checklist_json, write_rubric
+    from rubric_assets.rubric.writing import checklist_json, format_of, write_rubric
 
     options = _options(setting, max_steps, has_model=model is not None)
     chosen = options.settings[-1]
@@ -54,12 +54,13 @@ def generate(
             raise click.UsageError(
                 f"the setting {chosen.name} uses no --{flag}; try --setting {flag}"
             )
+    out_format = format_of(out) if out else None
     assignment = _assignment(paper, example, skill)
     written = asyncio.run(_write(assignment, options, model))
     if written.by_passages:
         note("The paper was read passage by passage, all of it.")
     if out:
-        write_rubric(written.rubric, out)
+        write_rubric(written.rubric, out, out_format)
         note(f"Wrote {out}")
     if as_json:
         about = {"setting": chosen.name, "by_passages": written.by_passages}

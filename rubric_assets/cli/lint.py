@@ -28,16 +28,13 @@ def lint(rubric: Path, paper: Path | None, sources: bool, as_json: bool) -> None
     if paper is None:
         note("Without --paper, numbers, coverage and sources are not checked.")
     if as_json:
-        links = [
-            {"id": key, "heading": s.heading, "passage": s.passage, "similarity": s.similarity}
-            for key, s in result.sources.items()
-        ]
+        links = [{"id": key, **asdict(source)} for key, source in result.sources.items()]
         print_json({"findings": [asdict(f) for f in result.findings], "sources": links})
         return
     if sources and result.sources:
         print_table(
-            ["Criterion", "Section", "Passage", "Cosine"],
-            [(texts[key], s.heading, s.passage, s.similarity) for key, s in result.sources.items()],
+            ["Criterion", "Section", "Passage", "Overlap"],
+            [(texts[key], s.heading, s.passage, s.overlap) for key, s in result.sources.items()],
         )
     if result.findings:
         print_table(

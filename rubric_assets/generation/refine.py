@@ -16,9 +16,9 @@ from rubric_assets.trust.lint import lint
 from rubric_assets.trust.lint_coverage import Gap, pointers
 from rubric_assets.trust.lint_paper import Statement, results_share, sentences, statements
 
-# A criterion is from somewhere else when neither its meaning nor its words are in any passage.
+# A criterion is from somewhere else when it is far from the paper in words and in meaning.
 _LEAST_SIMILARITY = 0.3
-_LEAST_SHARED_WORDS = 0.3
+_LEAST_OVERLAP = 0.3
 _SAID_ALREADY = 0.8
 # The share of criteria at or below each importance.
 _SPREAD = {1: 0.1, 2: 0.35, 3: 0.65, 4: 0.9, 5: 1.0}
@@ -44,11 +44,12 @@ def _supported(paper: Paper, rubric: Rubric, embedder: Embedder) -> list[Criteri
     result = lint(paper, rubric, embedder)
     faults = ("unsupported_number", "unverifiable", "repeated")
     dropped = {finding.criterion_id for finding in result.findings if finding.kind in faults}
-    dropped |= {
-        criterion_id
-        for criterion_id, source in result.sources.items()
-        if source.similarity < _LEAST_SIMILARITY and source.shared_words < _LEAST_SHARED_WORDS
-    }
+    for criterion in rubric.criteria:
+        source = result.sources[criterion.id]
+        if source.overlap < _LEAST_OVERLAP:
+            own, passage, title = embedder.embed([criterion.text, source.passage, paper.title])
+            if max(own @ passage, own @ title) < _LEAST_SIMILARITY:
+                dropped.add(criterion.id)
     return [criterion for criterion in rubric.criteria if criterion.id not in dropped]
 
 

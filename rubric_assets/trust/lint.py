@@ -43,17 +43,15 @@ def lint(paper: Paper | None, rubric: Rubric, embedder: Embedder) -> Lint:
     """Without a paper, only what the rubric shows by itself."""
     rubric = with_categories(rubric)
     criteria = rubric.criteria
-    texts = [criterion.text for criterion in criteria]
-    vectors = embedder.embed(texts)
     findings = [
         Finding("repeated", later, earlier, f"Repeats criterion {earlier}.")
-        for later, earlier in repeats(criteria, vectors).items()
+        for later, earlier in repeats(criteria, embedder).items()
     ]
     findings += [finding for criterion in criteria for finding in _wording(criterion)]
     if paper is None:
         return Lint([*findings, *_balance(rubric)], {}, [])
-    sources = find_sources(paper, texts, vectors, embedder)
-    gaps = find_gaps(paper, criteria, vectors, sources, embedder)
+    sources = find_sources(paper, [criterion.text for criterion in criteria])
+    gaps = find_gaps(paper, criteria, sources, embedder)
     findings += [*_numbers(paper, rubric), *map(_uncovered, gaps), *_balance(rubric)]
     return Lint(findings, {c.id: s for c, s in zip(criteria, sources, strict=True)}, gaps)
 
@@ -66,12 +64,7 @@ def lint_rows(paper: Paper, rubric_id: str, rubric: Rubric, embedder: Embedder) 
     )
     sources = (
         CriterionSourceRow(
-            paper=paper.id,
-            rubric_id=rubric_id,
-            criterion_id=criterion_id,
-            heading=source.heading,
-            passage=source.passage,
-            similarity=source.similarity,
+            paper=paper.id, rubric_id=rubric_id, criterion_id=criterion_id, **asdict(source)
         )
         for criterion_id, source in result.sources.items()
     )

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rubric_assets.corpus.paper import Paper
-from rubric_assets.embedding import Embedder, Vectors
+from rubric_assets.embedding import Embedder
 from rubric_assets.rubric.model import Criterion
 from rubric_assets.trust.lint_paper import exhibits, roles, section_number, sentences
 from rubric_assets.trust.lint_sources import Source
 
 _COVERING_COSINE = 0.55
+_QUOTING_OVERLAP = 0.8
 _SHORTEST_EXPERIMENT = 100
 _LABEL = r"[A-Z]?\.?\d+(?:\.\d+)*"
 _POINTER = re.compile(
@@ -41,7 +42,6 @@ def pointers(text: str) -> set[str]:
 def find_gaps(
     paper: Paper,
     criteria: Sequence[Criterion],
-    vectors: Vectors,
     sources: Sequence[Source],
     embedder: Embedder,
 ) -> list[Gap]:
@@ -51,7 +51,7 @@ def find_gaps(
     # Code that could produce a result does not cover that result.
     outcomes = [i for i, c in enumerate(criteria) if c.category != "Code Development"]
     for index in outcomes:
-        if sources[index].similarity >= _COVERING_COSINE or sources[index].shared_words > 0.8:
+        if sources[index].overlap >= _QUOTING_OVERLAP:
             named |= pointers(sources[index].passage)
     headings = {sources[index].heading for index in outcomes}
     gaps = [
@@ -68,7 +68,7 @@ def find_gaps(
     if not gaps or not outcomes:
         return gaps
     openings = embedder.embed([" ".join(sentences(gap.text)[:2]) for gap in gaps])
-    closest = (openings @ vectors[outcomes].T).max(axis=1)
+    closest = (openings @ embedder.embed([criteria[i].text for i in outcomes]).T).max(axis=1)
     return [gap for gap, cosine in zip(gaps, closest, strict=True) if cosine < _COVERING_COSINE]
 
 

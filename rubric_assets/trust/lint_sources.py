@@ -1,5 +1,9 @@
-"""The passage of the paper behind each criterion, found by meaning and by words."""
+"""The passage of the paper behind each criterion.
 
+It is found by words: embedding a paper's passages would take far longer than all the rest of lint.
+"""
+
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,56 +12,45 @@ import numpy as np
 from semantic_text_splitter import TextSplitter
 
 from rubric_assets.corpus.paper import Paper, Section
-from rubric_assets.embedding import Embedder, Vectors
+from rubric_assets.trust.lint_wording import content_words
 
 _PASSAGE_CHARACTERS = (300, 800)
+_STEM_LETTERS = 5
 
 
 @dataclass(frozen=True)
 class Source:
     heading: str
     passage: str
-    similarity: float
-    shared_words: float
+    overlap: float
     """The share of the criterion's words that the passage has, the rare ones counting most."""
 
 
-def find_sources(
-    paper: Paper, texts: Sequence[str], vectors: Vectors, embedder: Embedder
-) -> list[Source]:
+def find_sources(paper: Paper, texts: Sequence[str]) -> list[Source]:
     splitter = TextSplitter(_PASSAGE_CHARACTERS)
     passages = [
         (section.heading, passage)
         for section in (*paper.sections, Section("Addendum", paper.addendum))
         for passage in splitter.chunks(section.text)
     ] or [("", paper.title)]
-    bodies = [passage for _, passage in passages]
-    cosines = vectors @ embedder.embed(bodies).T
-    overlaps = _overlaps(texts, bodies)
-    return [
-        Source(*passages[best], float(cosines[row, best]), float(overlaps[row, best]))
-        for row, best in enumerate((cosines + overlaps).argmax(axis=1))
-    ]
-
-
-def _words(text: str) -> set[str]:
-    # The first letters stand in for a stem.
-    return {word[:6] for word in re.findall(r"\w+(?:\.\d+)?", text.casefold())}
-
-
-def _overlaps(texts: Sequence[str], passages: Sequence[str]) -> Vectors:
     holders: dict[str, list[int]] = {}
-    for column, passage in enumerate(passages):
-        for word in _words(passage):
-            holders.setdefault(word, []).append(column)
-    columns = {word: np.array(found) for word, found in holders.items()}
-    overlaps = np.zeros((len(texts), len(passages)), dtype=np.float32)
-    for row, text in enumerate(texts):
-        total = 0.0
-        for word in sorted(_words(text)):
-            rarity = np.log1p(len(passages) / len(holders.get(word, [0])))
+    for index, (_, passage) in enumerate(passages):
+        for stem in _stems(passage):
+            holders.setdefault(stem, []).append(index)
+    sources = []
+    for text in texts:
+        shared, total = np.zeros(len(passages)), 0.0
+        for stem in sorted(_stems(text)):
+            found = holders.get(stem, [])
+            rarity = math.log1p(len(passages) / (len(found) or 1))
+            shared[found] += rarity
             total += rarity
-            if word in columns:
-                overlaps[row, columns[word]] += rarity
-        overlaps[row] /= total or 1
-    return overlaps
+        best = int(shared.argmax())
+        sources.append(Source(*passages[best], float(shared[best] / (total or 1))))
+    return sources
+
+
+def _stems(text: str) -> set[str]:
+    # Chinese and Japanese have no spaces, so each of their characters is a word.
+    spaced = re.sub(r"[\u3040-\u9fff]", r" \g<0> ", text)
+    return {word[:_STEM_LETTERS] if word.isalpha() else word for word in content_words(spaced)}

@@ -1,14 +1,16 @@
 """Faults that show in a criterion's own words."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from rubric_assets.embedding import Vectors
+from rubric_assets.embedding import Embedder
 from rubric_assets.rubric.model import Criterion
 
 _REPEAT_COSINE = 0.85
+_MOST_OWN_WORDS = 2
 _FILLER = frozenset(
     [
         "a",
@@ -69,20 +71,24 @@ _FILLER = frozenset(
 _OPPOSING = frozenset(
     ["not", "no", "never", "without", "higher", "lower", "more", "less", "fewer", "better", "worse"]
 )
-_ACTS = {
-    "build": "implement|load|comput|train|preprocess|defin|build|appl|generat|includ|provid|us",
-    "run": "evaluat|run|report|plot|sav|log|compar|tun|measur|document|visuali[sz]|test",
-    "find": "reproduc|achiev|outperform|show|match",
-}
-_VERB = "|".join(f"(?P<{kind}>{stems})" for kind, stems in _ACTS.items())
+_BUILDING = "implement|load|comput|train|preprocess|defin|build|appl|generat|includ|provid|us"
+_RUNNING = (
+    "evaluat|run|report|plot|sav|log|compar|tun|measur|document|visuali[sz]|test|reproduc|achiev"
+    "|outperform|show|match"
+)
+_VERB = f"{_BUILDING}|{_RUNNING}"
 _FURTHER_DEMAND = re.compile(
     rf"(?:[,;]|\band\b|\bas well as\b) +(?:(?:and|also|then|it|must|should) +)*"
     rf"(?:(?:{_VERB})(?:s|es|ies)\b(?! +(?:of|are|is|for)\b|[,.)])"
     r"|(?:the +\w+(?: \w+)? +)?(?:is|are|was|were) +(?:also +)?"
-    rf"(?:{'|'.join(_ACTS.values())})\w?ed\b)"
+    rf"(?:{_VERB})\w?ed\b)"
     r"|[.;] +(?:Additionally|In addition|Also|Furthermore|Moreover)\b"
 )
-_IMPLEMENTS = re.compile(r"\bimplement(?:s|ed)\b")
+_ORDER = re.compile(rf"(?:.{{0,30}}\b(?:must|should) )?(?:{_VERB})[ey]? ", re.IGNORECASE)
+_FURTHER_ORDER = re.compile(
+    rf"(?:[,;]|\band\b) +(?:(?:and|also|then) +)*(?:{_VERB})[ey]? (?:the|an?|all|each|it|them|on)\b"
+)
+_IMPLEMENTS = re.compile(r"\b[Ii]mplement(?:s|ed)?\b(?! such that| so that)")
 _TASTE = re.compile(
     r"\b(?:well[- ](?:written|documented|organi[sz]ed|structured|designed)|high[- ]quality|elegant"
     r"|readable|maintainable|best practices|easy to (?:read|use|follow|understand)|user-friendly"
@@ -106,7 +112,7 @@ def content_words(text: str) -> list[str]:
     return [word.removesuffix("s") or word for word in words if word not in _FILLER]
 
 
-def specifics(text: str) -> list[str]:
+def _specifics(text: str) -> list[str]:
     """The names, numbers and comparisons that set a criterion apart from its look-alikes."""
     words = re.findall(r"\\?\w+(?:\.\d+)?", text)
     return [
@@ -119,43 +125,52 @@ def specifics(text: str) -> list[str]:
     ]
 
 
-def repeats(criteria: Sequence[Criterion], vectors: Vectors) -> dict[str, str]:
+def repeats(criteria: Sequence[Criterion], embedder: Embedder) -> dict[str, str]:
     """Each criterion that says again what an earlier one under the same parent says."""
-    siblings: dict[object, list[int]] = {}
-    for index, criterion in enumerate(criteria):
-        siblings.setdefault(criterion.ancestors[-1:], []).append(index)
-    words = [content_words(criterion.text) for criterion in criteria]
-    marks = [specifics(criterion.text) for criterion in criteria]
     found: dict[str, str] = {}
-    for indexes in siblings.values():
-        group = vectors[indexes]
-        for position, later in enumerate(indexes):
-            for near in np.flatnonzero(group[:position] @ group[position] >= _REPEAT_COSINE):
-                earlier = indexes[near]
-                if words[earlier] == words[later] or (
-                    marks[earlier] == marks[later]
-                    and criteria[earlier].category == criteria[later].category
-                    and _rephrased(words[earlier], words[later])
-                ):
-                    found[criteria[later].id] = criteria[earlier].id
-                    break
+    first: dict[object, str] = {}
+    alike: dict[object, list[Criterion]] = {}
+    for criterion in criteria:
+        place = (criterion.ancestors[-1:], criterion.category)
+        earliest = first.setdefault((place, *content_words(criterion.text)), criterion.id)
+        if earliest != criterion.id:
+            found[criterion.id] = earliest
+        else:
+            key = (place, *_specifics(criterion.text))
+            alike.setdefault(key, []).append(criterion)
+    groups = [group for group in alike.values() if len(group) > 1]
+    texts = [criterion.text for group in groups for criterion in group]
+    vectors = dict(zip(texts, embedder.embed(texts), strict=True))
+    for group in groups:
+        stacked = np.stack([vectors[criterion.text] for criterion in group])
+        for later, earlier in np.argwhere(np.tril(stacked @ stacked.T, -1) >= _REPEAT_COSINE):
+            if group[later].id not in found and _rephrased(group[earlier].text, group[later].text):
+                found[group[later].id] = group[earlier].id
     return found
 
 
-def _rephrased(first: list[str], second: list[str]) -> bool:
+def _rephrased(one: str, other: str) -> bool:
     """The same sentence with a word swapped is another demand: "training set", "test set"."""
+    first, second = content_words(one), content_words(other)
+    own = [(Counter(a) - Counter(b)).total() for a, b in ((first, second), (second, first))]
+    same_frame = first[:2] == second[:2] and first[-1:] == second[-1:]
     shared = set(first) & set(second)
-    same_frame = [w for w in first if w in shared] == [w for w in second if w in shared]
-    swapped = shared != set(first) and shared != set(second)
-    return not (same_frame and swapped)
+    same_order = [w for w in first if w in shared] == [w for w in second if w in shared]
+    if all(own):
+        return max(own) <= _MOST_OWN_WORDS and not same_frame and not same_order
+    return max(own) <= 1 or (max(own) <= _MOST_OWN_WORDS and not same_order)
 
 
 def demands(text: str) -> int:
     """How many things the criterion asks for; 1 unless it is clearly more."""
     further = list(_FURTHER_DEMAND.finditer(text))
+    if _ORDER.match(text):
+        further += _FURTHER_ORDER.finditer(text)
     if len(further) == 1:
         # Two steps of one piece of code are one demand; code and its outcome are two.
-        crosses = _IMPLEMENTS.search(text[: further[0].start()]) and not further[0]["build"]
+        crosses = _IMPLEMENTS.search(text[: further[0].start()]) and not re.search(
+            rf"\b(?:{_BUILDING})", further[0][0]
+        )
         return 2 if crosses else 1
     return 1 + len(further)
 

@@ -33,4 +33,4 @@ class CriterionSourceRow(Row):
     criterion_id: CriterionId
     heading: Annotated[str, "The section that holds the passage."]
     passage: Annotated[str, "The paper's own words."]
-    similarity: Annotated[float, "Cosine of criterion and passage; low means no clear source."]
+    overlap: Annotated[float, "Share of the criterion's words in the passage; low is doubtful."]

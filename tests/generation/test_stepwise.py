@@ -1,0 +1,65 @@
+"""The small model's settings, with a stand-in that takes any choice that the schema allows."""
+
+import asyncio
+import json
+import random
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rubric_assets.generation.example import default_example
+from rubric_assets.generation.options import SETTINGS, GenerateOptions
+from rubric_assets.generation.write import estimate, write_rubric
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.interface import Answer
+from rubric_assets.llm.schemas import reply_schema
+
+
+class AnyChoice:
+    config = ModelConfig(model="small", provider="local")
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.sent = []
+
+    async def structured(self, request, schema, check=None):
+        self.sent.append(request.messages)
+        return Answer(schema.model_validate(self.choose(reply_schema(schema))), ("call",))
+
+    def choose(self, schema):
+        if "anyOf" in schema:
+            return self.choose(self.random.choice(schema["anyOf"]))
+        if "enum" in schema:
+            return self.random.choice(schema["enum"])
+        if "properties" in schema:
+            return {name: self.choose(part) for name, part in schema["properties"].items()}
+        return f"The code sets the step size to 0.{self.random.randrange(9)}."
+
+
+def write(paper, name, model):
+    given = {"example": default_example(), "skill": "Begin with the tables."}
+    return asyncio.run(write_rubric(paper, SETTINGS[name], model, GenerateOptions(), **given))
+
+
+@settings(max_examples=20)
+@given(st.integers())
+def test_whatever_it_chooses_the_loop_reads_all_and_ends_in_a_rubric(long_paper, seed):
+    model = AnyChoice(seed)
+    written = write(long_paper, "skill", model)
+    assert len(set(re.findall(r"marker\d+x\d+z", json.dumps(model.sent)))) == 120
+    assert written.rubric.criteria
+    assert json.loads(written.transcript[-1]["content"]) == {"next": {"action": "finish"}}
+    calls = estimate(long_paper, SETTINGS["skill"], model.config, GenerateOptions()).calls
+    assert calls.low <= len(model.sent) <= calls.high
+
+
+@pytest.mark.parametrize("name", ["direct", "example"])
+def test_each_section_is_one_call(paper, name):
+    model = AnyChoice(0)
+    assert write(paper, name, model).by_passages
+    assert len(model.sent) == len(paper.sections) == 5
+    assert ("tree" in model.sent[0][0]["content"].partition("different paper")[2]) == (
+        name == "example"
+    )
