@@ -67,7 +67,9 @@ class CachedEmbedder:
     def _encode(self, texts: list[str]) -> Vectors:
         if self._model is None:
             from sentence_transformers import SentenceTransformer
+            from transformers.utils.logging import disable_progress_bar
 
+            disable_progress_bar()
             try:
                 self._model = SentenceTransformer(self.name)
             except (OSError, ValueError) as error:

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from rubric_assets.errors import InputError
@@ -66,3 +68,28 @@ def cache_dir() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("RUBRICS_CACHE") or user_cache_path("rubric-assets"))
+
+
+def file_signature(path: Path) -> str:
+    """Changes when a file, or any file under a folder, is written. It reads no content."""
+    entries = [path]
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [name for name in subfolders if name != ".git"]
+        entries.extend(Path(folder, name) for name in names)
+    stamps = []
+    for entry in sorted(entries):
+        with suppress(FileNotFoundError):
+            status = entry.stat(follow_symlinks=entry == path)
+            if not stat.S_ISDIR(status.st_mode):
+                # The change time moves even when a copy keeps the size and the modification time.
+                stamps.append((str(entry), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return digest(stamps)
+
+
+@cache
+def code_digest(*packages: str) -> str:
+    """A hash of our own source, so that free results are computed again after an upgrade."""
+    root = Path(__file__).parent
+    paths = (path for package in packages for path in (root / package).rglob("*"))
+    sources = sorted(path for path in paths if path.is_file() and "__pycache__" not in path.parts)
+    return digest([path.read_text(encoding="utf-8") for path in sources])

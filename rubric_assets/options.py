@@ -1,9 +1,9 @@
 """The base of every section of a spec."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 
 
 class Options(BaseModel):
@@ -16,6 +16,32 @@ class Options(BaseModel):
         coerce_numbers_to_str=True,
         use_attribute_docstrings=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_type(cls, given: Any) -> Any:
+        """Keys and choices in any letter case, a lone value for a list, an empty key as unset."""
+        if not isinstance(given, dict):
+            return given
+        tidy = {}
+        for key, value in given.items():
+            name = str(key).lower()
+            if field := cls.model_fields.get(name):
+                if value is not None:
+                    tidy[name] = _tidy(value, field.annotation)
+            else:
+                tidy[str(key)] = value
+        return tidy
+
+
+def _tidy(value: Any, annotation: Any) -> Any:
+    if get_origin(annotation) is Literal and isinstance(value, str):
+        return value.lower()
+    for kind in (annotation, *get_args(annotation)):
+        if get_origin(kind) is tuple and not isinstance(value, dict):
+            items = value if isinstance(value, list | tuple) else [value]
+            return [_tidy(item, get_args(kind)[0]) for item in items]
+    return value
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:

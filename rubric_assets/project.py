@@ -1,5 +1,6 @@
 """Where a project folder keeps things."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +15,7 @@ class Project:
 
     @property
     def dagster_home(self) -> Path:
-        return self.root / "dagster_home"
+        return Path(os.environ.get("DAGSTER_HOME") or self.root / "dagster_home")
 
     @property
     def warehouse(self) -> Path:
@@ -23,6 +24,15 @@ class Project:
     @property
     def database(self) -> Path:
         return self.warehouse / "results.duckdb"
+
+    @property
+    def snapshots(self) -> Path:
+        return self.warehouse / "snapshots"
+
+    @property
+    def results(self) -> Path:
+        """Each experiment's rows as Parquet, from which the snapshots are built."""
+        return self.warehouse / "results"
 
     @property
     def responses(self) -> Path:
@@ -37,3 +47,6 @@ class Project:
     def reviews(self) -> Path:
         """Experts' corrections. They are inputs, so they lie outside the warehouse."""
         return self.root / "reviews"
+
+    def report(self, experiment: str) -> Path:
+        return self.reports / f"{experiment}.html"

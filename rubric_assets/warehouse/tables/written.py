@@ -68,8 +68,8 @@ class ExampleRow(Row):
     """A checklist shown to writers as the example."""
 
     table = "examples"
-    paper: PaperId
-    position: Annotated[int, "0 is the example; 1 stands in for it on its own paper."]
+    paper: Annotated[str | None, "The paper that it is a rubric of, if that is one of the spec's."]
+    position: Annotated[int, "A writer sees the first that is not of the paper in hand."]
     checklist: Annotated[str, "The checklist as JSON."]
 
 

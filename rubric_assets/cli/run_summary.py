@@ -1,0 +1,132 @@
+"""What `rubrics run` says at its end."""
+
+import os
+import re
+from dataclasses import asdict
+from typing import Any
+
+from rubric_assets.cli.output import note, print_table, print_text
+from rubric_assets.defs.running import RunLog
+from rubric_assets.study.results import current_manifest
+from rubric_assets.study.study import Study
+from rubric_assets.warehouse.publish import is_current
+from rubric_assets.warehouse.querying import query
+from rubric_assets.warehouse.tables.provenance import FailureRow
+
+_FIGURES = {"rouge1": "ROUGE-1", "f1": "sem. F1", "pearson": "Pearson", "spearman": "Spearman"}
+_WARNINGS_SHOWN = 5
+
+
+def summarize(study: Study, log: RunLog) -> dict[str, Any]:
+    manifest, project, name = current_manifest(study), study.project, study.spec.name
+    failures = list(manifest.failures)
+    failures += [
+        FailureRow(
+            paper=check.paper,
+            asset=check.asset,
+            key=check.paper or check.asset,
+            message=f"the check {check.check_name} blocks what follows: {check.detail}",
+        )
+        for check in manifest.checks
+        if check.blocking and not check.passed
+    ]
+    listed = {(failure.asset, failure.paper) for failure in failures}
+    failures += [step for step in log.failed_steps if (step.asset, step.paper) not in listed]
+    published = is_current(project)
+    return {
+        "experiment": name,
+        "papers": study.papers,
+        "database": project.database,
+        "report": project.report(name),
+        "runs": log.run_ids,
+        "leaderboard": query(project.database, "FROM leaderboard WHERE experiment = ?", [name])
+        if published
+        else [],
+        "stopped": log.stopped,
+        "failures": [asdict(failure) for failure in failures],
+        "warnings": [
+            f"{cell.key}: {cell.unfinished}" for cell in manifest.cells if cell.unfinished
+        ],
+        "check_warnings": sum(not c.passed and not c.blocking for c in manifest.checks),
+    }
+
+
+def print_results(study: Study, summary: dict[str, Any]) -> None:
+    if not study.papers:
+        print_text(f"{study.spec.papers.path} holds no papers yet; `rubrics add` puts one there.")
+        return
+    if rows := summary["leaderboard"]:
+        print_text("")
+        print_table(
+            ("setting", "model", "papers", "criteria", *_FIGURES.values()),
+            [
+                (
+                    *(row["setting"], row["model"], row["n_papers"]),
+                    row["n_criteria"] and round(row["n_criteria"]),
+                    *(row[figure] for figure in _FIGURES),
+                )
+                for row in rows
+            ],
+            f"{study.spec.name}: agreement with the reference rubrics",
+        )
+    print_text("\n".join(filter(None, _remarks(study, summary))))
+    print_text(
+        f"\nNext:\n  open {os.path.relpath(summary['report'])}\n"
+        "  rubrics ui                     (in a checkout: make ui)\n"
+        '  rubrics sql "FROM leaderboard"'
+    )
+
+
+def print_problems(summary: dict[str, Any]) -> None:
+    warnings, failures = summary["warnings"], summary["failures"]
+    if warnings:
+        note(f"\n{len(warnings)} results are incomplete; a rerun tries them again:")
+        note("\n".join(f"  {warning}" for warning in warnings[:_WARNINGS_SHOWN]))
+    if failures:
+        note(f"\n{len(failures)} failed:")
+        note("\n".join(f"  {f['asset']}, {f['key']}: {f['message']}" for f in failures))
+    if summary["stopped"]:
+        note(
+            "\nThe run stopped early, so the results are partial. Fix the cause and run again to resume."
+        )
+
+
+def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
+    rows, spec = summary["leaderboard"], study.spec
+    judges = {row["judge"] for row in rows if row["judge"]}
+    judged = min(
+        (row["judged_share"] for row in rows if row["judged_share"] is not None), default=1
+    )
+    has_gaps = any(row[figure] is None for row in rows for figure in _FIGURES)
+    return [
+        f"Judge: {', '.join(sorted(judges))}; {judged:.1%} of the weight judged."
+        if judges
+        else None,
+        "`extract` uses no model: it is the floor that a model has to beat."
+        if any(row["origin"] == "floor" for row in rows)
+        else None,
+        "A dash: no reference rubric, no candidates, or scores that do not vary."
+        if has_gaps
+        else None,
+        f"Left out of the means: {study.skill_paper}, which supplied the skill."
+        if study.skill_paper in study.papers
+        else None,
+        f"{summary['check_warnings']} checks warn; see the table check_results."
+        if summary["check_warnings"]
+        else None,
+        *(_small_model_remark(study, name) for name in spec.generate.models),
+    ]
+
+
+def _small_model_remark(study: Study, name: str) -> str | None:
+    config = study.spec.models[name]
+    # Model names carry their size: 135M or 360M, against 8B.
+    if config.provider != "local" or not re.search(r"\d+M\b", config.model, re.IGNORECASE):
+        return None
+    lines = study.spec_file.text.splitlines()
+    line = next((n for n, text in enumerate(lines, start=1) if config.model in text), 1)
+    return (
+        f"\n{config.model} is so small that it writes poor rubrics: these figures\n"
+        "show the pipeline, not the method. For a real model, set OPENAI_API_KEY and change\n"
+        f"line {line} of {os.path.relpath(study.spec_file.path)} to\n  {name}: {{model: gpt-5.4}}"
+    )

@@ -1,0 +1,53 @@
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rubric_assets.cli.output import json_option, note, print_json, print_text
+from rubric_assets.errors import InputError
+from rubric_assets.files import read_text
+
+_SPEC_KEY = re.compile(r"^\W*(papers|candidates|generate|models|judge)\W*:", re.I | re.M)
+_RUBRIC_KEY = re.compile(r"^\W*(criteria|rubrics|sub_tasks)\W*:|\A\s*- ", re.I | re.M)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@json_option
+def validate(files: tuple[Path, ...], as_json: bool) -> None:
+    """Check specs and rubrics, without doing any work."""
+    results = [_check(path) for path in files]
+    for result in results:
+        if not result["valid"]:
+            note(result["error"])
+        elif not as_json:
+            print_text(f"{result['file']}: a valid {result['kind']}, {result['summary']}")
+    if as_json:
+        print_json(results)
+    if not all(result["valid"] for result in results):
+        raise SystemExit(1)
+
+
+def _check(path: Path) -> dict[str, Any]:
+    from rubric_assets.rubric.reading import read_rubric
+    from rubric_assets.spec.loading import load_spec
+
+    try:
+        if _is_spec(path):
+            kind, summary = "spec", f"named {load_spec(path).name}"
+        else:
+            kind, summary = "rubric", f"with {len(read_rubric(path).criteria)} criteria"
+    except InputError as error:
+        return {"file": str(path), "valid": False, "error": str(error)}
+    return {"file": str(path), "valid": True, "kind": kind, "summary": summary}
+
+
+def _is_spec(path: Path) -> bool:
+    """By its keys as text, since a file that does not parse needs the right advice too."""
+    from rubric_assets.rubric.reading import MAX_MB
+
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return False
+    text = read_text(path, MAX_MB)
+    return not _RUBRIC_KEY.search(text) and (bool(_SPEC_KEY.search(text)) or "text:" not in text)

@@ -1,0 +1,68 @@
+"""All of a project's specs as one set of Dagster definitions."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import dagster as dg
+
+from rubric_assets.defs.assets import build_assets
+from rubric_assets.defs.automation import build_automation
+from rubric_assets.defs.experiment import Experiment
+from rubric_assets.errors import InputError, RubricsError
+from rubric_assets.project import Project
+from rubric_assets.spec.loading import read_spec_file, spec_paths
+from rubric_assets.study.study import Study
+from rubric_assets.warehouse.store import Store
+
+
+def open_study(project: Project, path: Path) -> Study:
+    return Study(read_spec_file(path), project)
+
+
+def known_specs(project: Project) -> list[Path]:
+    """Those in `specs/`, and any that was run from elsewhere."""
+    manifests = (store.manifest() for store in Store.all(project))
+    elsewhere = (Path(manifest.spec_path) for manifest in manifests if manifest)
+    inside = [path.resolve() for path in spec_paths(project.specs)]
+    return list(dict.fromkeys([*inside, *(path for path in elsewhere if path.is_file())]))
+
+
+def load_experiments(project: Project) -> Iterator[tuple[Path, Experiment | RubricsError]]:
+    taken: dict[str, Path] = {}
+    for path in known_specs(project):
+        try:
+            name = read_spec_file(path).spec.name
+            experiment = Experiment(name, partial(open_study, project, path))
+            if taken.setdefault(experiment.group, path) != path:
+                raise InputError(f"{path}: {taken[experiment.group]} has the name '{name}' too")
+            yield path, experiment
+        except RubricsError as error:
+            yield path, error
+
+
+def build_definitions(project: Project, executor: dg.ExecutorDefinition) -> dg.Definitions:
+    parts, broken = [], {}
+    for path, experiment in load_experiments(project):
+        try:
+            if isinstance(experiment, RubricsError):
+                raise experiment
+            study = experiment.open_study()
+            assets = dg.Definitions(assets=build_assets(experiment, study))
+            parts += [assets, build_automation(experiment, study)]
+        except (RubricsError, dg.DagsterInvalidDefinitionError) as error:
+            broken[re.sub(r"\W", "_", path.name, flags=re.ASCII)] = str(error)
+    notices = [_notice(name, message) for name, message in broken.items()]
+    return dg.Definitions.merge(*parts, dg.Definitions(assets=notices, executor=executor))
+
+
+def _notice(name: str, message: str) -> dg.AssetSpec:
+    as_code = "\n".join(f"    {line}" for line in message.splitlines())
+    return dg.AssetSpec(
+        ["specs_to_fix", name],
+        group_name="specs_to_fix",
+        description=f"This spec did not load. Fix it and save; `rubrics ui` then reloads it "
+        f"(elsewhere, press Reload definitions).\n\n{as_code}",
+        metadata={"problem": dg.MetadataValue.text(message)},
+    )

@@ -1,0 +1,89 @@
+"""The keys of a spec. Each section is declared by the package that reads it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rubric_assets.generation.options import GenerateOptions
+from rubric_assets.judging.options import EvaluationOptions, JudgeOptions
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.metrics.options import MetricOptions
+from rubric_assets.options import Options, SpecPath
+from rubric_assets.trust.options import TrustOptions
+
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+NO_MODEL = "none"
+"""The `model` of a rubric that no model wrote."""
+
+
+class PaperOptions(Options):
+    path: SpecPath
+    """A folder with a folder or a file for each paper. A rubric beside a paper is its reference."""
+    only: tuple[str, ...] | None = Field(default=None, min_length=1)
+    """Study just these papers."""
+    topics: dict[str, str] = Field(default_factory=dict)
+    """Topics by paper, in place of those in the metadata or inferred."""
+
+
+class CandidateOptions(Options):
+    path: SpecPath
+    """Holds <paper>/<candidate>/, or an archive or a document of that name."""
+
+
+class ImportOptions(Options):
+    path: SpecPath
+    """Holds one rubric file for each paper, named <paper> with its format's extension."""
+
+
+class WatchOptions(Options):
+    settle_seconds: int = Field(default=20, ge=1)
+    """Files count as fully copied once they have not changed for this long."""
+
+
+class Spec(Options):
+    """An experiment. Paths are relative to the spec file."""
+
+    version: Literal[1]
+    """The version of this format."""
+    name: str = Field(pattern=NAME_PATTERN)
+    """The asset group, and the `experiment` column in SQL."""
+    description: str = ""
+    """Shown with the results."""
+    papers: PaperOptions
+    candidates: CandidateOptions | None = None
+    imports: dict[str, ImportOptions] = Field(default_factory=dict)
+    """Rubrics written elsewhere, such as a human checklist. Each name is a row of the results."""
+    models: dict[str, ModelConfig] = Field(default_factory=dict)
+    """Models, under names that the other sections use."""
+    generate: GenerateOptions = GenerateOptions()
+    judge: JudgeOptions = JudgeOptions()
+    judge_eval: EvaluationOptions | None = None
+    metrics: MetricOptions = MetricOptions()
+    trust: TrustOptions | None = None
+    budget_usd: float | None = Field(default=None, ge=0)
+    """A hard stop on what the experiment spends, over all its runs."""
+    watch: bool | WatchOptions | None = None
+    """Run a paper when its files change. On by default only if no model is an endpoint."""
+    schedule: str | None = None
+    """A cron expression, in UTC. Setting it allows those runs to spend money."""
+
+    @property
+    def skill_model(self) -> str | None:
+        """The model that distils the skill; None when no skill has to be distilled."""
+        skill = self.generate.skill
+        if not any(setting.skill for setting in self.generate.settings) or (skill and skill.file):
+            return None
+        return (skill and skill.model) or self.generate.models[0]
+
+    @property
+    def used_models(self) -> dict[str, ModelConfig]:
+        names = [*self.generate.models, self.skill_model, *self.judge.model_names]
+        return {name: self.models[name] for name in names if name in self.models}
+
+    @property
+    def watching(self) -> WatchOptions | None:
+        """How the sensor starts runs; None when it may not."""
+        if isinstance(self.watch, WatchOptions):
+            return self.watch
+        is_free = all(model.provider == "local" for model in self.used_models.values())
+        return WatchOptions() if (is_free if self.watch is None else self.watch) else None

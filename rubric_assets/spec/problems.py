@@ -1,0 +1,166 @@
+"""What is wrong with a spec, in words that point to the fix."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from rubric_assets.corpus.discovery import find_papers
+from rubric_assets.errors import InputError
+from rubric_assets.generation.options import SETTINGS
+from rubric_assets.judging.options import SIMILARITY
+from rubric_assets.spec.model import NAME_PATTERN, NO_MODEL, Spec
+
+Place = tuple[str | int, ...]
+
+_NAME_RULE = "a name is at most 64 letters, digits, - and _, and starts with a letter or a digit"
+_RESERVED_ROWS = re.compile(r"reference|rating|g-eval|refined(-.*)?")
+_MOST_CHOICES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: Place
+    message: str
+
+
+def shape_problems(error: ValidationError) -> Iterator[Problem]:
+    details = error.errors(include_url=False)
+    problems = [Problem(detail["loc"], _explain(detail)) for detail in details]
+    for detail, problem in zip(details, problems, strict=True):
+        # A misspelt key is also a missing one, and a bad item also leaves its list short.
+        said = f"did you mean '{problem.place[-1]}'" if problem.place else None
+        misspelt = detail["type"] == "missing" and any(said and said in p.message for p in problems)
+        if not misspelt and not (detail["type"] == "too_short" and detail["input"]):
+            yield problem
+
+
+def meaning_problems(spec: Spec) -> Iterator[Problem]:
+    yield from _names(spec)
+    yield from _models(spec)
+    yield from _papers(spec)
+    for place, folder in [
+        (("candidates", "path"), spec.candidates and spec.candidates.path),
+        *((("imports", name, "path"), entry.path) for name, entry in spec.imports.items()),
+    ]:
+        if folder and not folder.is_dir():
+            yield Problem(place, f"{folder} is a file; give the folder that holds it")
+    if spec.schedule is not None and not _is_cron(spec.schedule):
+        yield Problem(("schedule",), 'not a cron expression; "0 3 * * *" is daily at 03:00 UTC')
+
+
+def _explain(detail: ErrorDetails) -> str:
+    key = str(detail["loc"][-1]) if detail["loc"] else ""
+    match detail["type"]:
+        case "extra_forbidden" if key in ("api_key", "key", "token"):
+            return "keys stay out of specs; name the variable that holds it with `api_key_env`"
+        case "extra_forbidden":
+            return _unknown("key", key, _keys_at(detail["loc"][:-1]))
+        case "missing":
+            return "this key is missing" + ("; add `version: 1`" if key == "version" else "")
+        case "literal_error" if key == "version":
+            return f"this release reads version 1, not {detail['input']!r}"
+        case "literal_error":
+            choices = re.findall(r"'([^']*)'", detail["ctx"]["expected"])
+            return _unknown("value", str(detail["input"]), choices)
+        case "string_pattern_mismatch" if key == "name":
+            return _NAME_RULE
+        case "model_type":
+            return f"expected a mapping with the keys {', '.join(_keys_at(detail['loc']))}"
+        case "tuple_type":
+            return "expected a list, such as [a, b]"
+        case _:
+            return detail["msg"].removeprefix("Value error, ")
+
+
+def _keys_at(place: Place) -> list[str]:
+    section: type[BaseModel] = Spec
+    for part in place:
+        if field := section.model_fields.get(str(part)):
+            section = next(_sections_in(field.annotation), section)
+    return list(section.model_fields)
+
+
+def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _sections_in(argument)
+
+
+def _unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    choices = list(known)
+    if close := get_close_matches(name.lower(), choices, n=1):
+        return f"unknown {kind} '{name}'; did you mean '{close[0]}'?"
+    shown = ", ".join(choices[:_MOST_CHOICES_SHOWN])
+    return f"unknown {kind} '{name}'; " + (f"choose from {shown}" if shown else "there are none")
+
+
+def _names(spec: Spec) -> Iterator[Problem]:
+    for name in spec.models:
+        if name in (NO_MODEL, SIMILARITY):
+            yield Problem(("models", name), "this name is reserved; choose another")
+    for name in spec.imports:
+        if name in SETTINGS or _RESERVED_ROWS.fullmatch(name):
+            yield Problem(("imports", name), "this name is reserved; choose another")
+        elif not re.fullmatch(NAME_PATTERN, name):
+            yield Problem(("imports", name), _NAME_RULE)
+
+
+def _models(spec: Spec) -> Iterator[Problem]:
+    judge, skill = spec.judge, spec.generate.skill
+    uses: list[tuple[Place, str | None]] = [
+        *((("generate", "models", n), name) for n, name in enumerate(spec.generate.models)),
+        (("generate", "skill", "model"), skill.model if skill else None),
+        (("judge", "model"), None if judge.model == SIMILARITY else judge.model),
+        *((("judge", "panel", n), name) for n, name in enumerate(judge.panel)),
+        (("judge", "escalate_to"), judge.escalate_to),
+    ]
+    for place, name in uses:
+        if name is not None and name not in spec.models:
+            yield Problem(place, f"{_unknown('model', name, spec.models)} (see `models`)")
+    if spec.budget_usd is not None:
+        for name, model in spec.used_models.items():
+            if model.provider != "local" and model.price is None:
+                yield Problem(
+                    ("models", name),
+                    "`budget_usd` needs this model's price in dollars per million tokens; "
+                    "add `price: {input: 0, output: 0}` if it is free",
+                )
+
+
+def _papers(spec: Spec) -> Iterator[Problem]:
+    try:
+        sources = {source.id: source for source in find_papers(spec.papers.path)}
+    except (InputError, OSError) as error:
+        yield Problem(("papers", "path"), str(error))
+        return
+    example, skill = spec.generate.example, spec.generate.skill
+    uses: list[tuple[Place, str | None]] = [
+        *((("papers", "only", n), paper) for n, paper in enumerate(spec.papers.only or ())),
+        (("generate", "example", "paper"), example.paper if example else None),
+        (("generate", "skill", "paper"), skill.paper if skill else None),
+    ]
+    for place, paper in uses:
+        if paper is not None and paper not in sources:
+            yield Problem(place, _unknown("paper", paper, sources))
+    for paper in spec.papers.topics:
+        # A topic may outlive its paper, so only a near miss counts as a mistake.
+        if paper not in sources and get_close_matches(paper, sources, cutoff=0.85):
+            yield Problem(("papers", "topics", paper), _unknown("paper", paper, sources))
+    if example and example.paper in sources and not sources[example.paper].reference:
+        yield Problem(
+            ("generate", "example", "paper"),
+            f"'{example.paper}' has no rubric beside it; name a paper that has, or give a `file`",
+        )
+
+
+def _is_cron(expression: str) -> bool:
+    from croniter import croniter
+
+    has_five_fields = len(expression.split()) == 5
+    return (has_five_fields or expression.startswith("@")) and croniter.is_valid(expression)

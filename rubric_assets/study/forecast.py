@@ -1,0 +1,88 @@
+"""Calls that a run would make."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from rubric_assets.files import digest
+from rubric_assets.generation.write import Estimate
+from rubric_assets.judging.judge import PlannedCall
+from rubric_assets.llm.session import Session
+from rubric_assets.llm.tokens import request_tokens
+from rubric_assets.spec.model import Spec
+
+_SHORTEST_REPLY = 0.25  # as a share of the expected one
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float = 0
+    high: float = 0
+
+    @classmethod
+    def exactly(cls, value: float) -> "Range":
+        return cls(value, value)
+
+    def __add__(self, other: "Range") -> "Range":
+        return Range(self.low + other.low, self.high + other.high)
+
+    def __mul__(self, other: "Range") -> "Range":
+        return Range(self.low * other.low, self.high * other.high)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    model: str
+    """The spec's name for it."""
+    calls: Range = Range()
+    input_tokens: Range = Range()
+    output_tokens: Range = Range()
+    stored_calls: int = 0
+    """Calls that are needed and already paid for; they are not among `calls`."""
+
+    def __add__(self, other: "Forecast") -> "Forecast":
+        return Forecast(
+            self.model,
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.stored_calls + other.stored_calls,
+        )
+
+    def times(self, factor: Range) -> "Forecast":
+        return Forecast(
+            self.model, self.calls * factor, self.input_tokens * factor, self.output_tokens * factor
+        )
+
+
+def forecast_writing(model: str, estimate: Estimate) -> Forecast:
+    parts = (estimate.calls, estimate.input_tokens, estimate.output_tokens)
+    return Forecast(model, *(Range(part.low, part.high) for part in parts))
+
+
+def forecast_judging(
+    calls: Iterable[PlannedCall], spec: Spec, session: Session | None, seen: set[str]
+) -> Iterator[Forecast]:
+    """Pass the same `seen` for all of a paper's calls: a repeated request is paid once."""
+    for call in calls:
+        name, request = call.model_name, call.request
+        key = digest(name, request.messages, request.repeat)
+        if key in seen:
+            continue
+        seen.add(key)
+        if session and session.is_stored(spec.models[name], request, call.schema):
+            yield Forecast(name, stored_calls=1)
+            continue
+        first = Forecast(
+            name,
+            Range.exactly(1),
+            Range.exactly(request_tokens(request, call.schema)),
+            Range(request.reply_tokens * _SHORTEST_REPLY, request.reply_tokens),
+        )
+        yield first
+        if spec.judge.more_evidence:
+            # A second look reads the first evidence and about as much again.
+            yield replace(first, input_tokens=first.input_tokens * Range.exactly(2)).times(
+                Range(0, 1)
+            )
+        if spec.judge.escalate_to and name == spec.judge.model and request.repeat == 0:
+            yield replace(first, model=spec.judge.escalate_to).times(Range(0, 1))

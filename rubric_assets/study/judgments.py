@@ -1,0 +1,268 @@
+"""The stage that judges every candidate against every rubric of its paper."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+
+from rubric_assets.files import digest
+from rubric_assets.generation.extract import extract
+from rubric_assets.judging.verdicts import Judgment
+from rubric_assets.llm.session import Session
+from rubric_assets.rubric.model import Rubric
+from rubric_assets.rubric.reviews import Correction, corrected_verdicts
+from rubric_assets.spec.model import NO_MODEL
+from rubric_assets.study.candidates import CANDIDATES
+from rubric_assets.study.checks import Check, Record
+from rubric_assets.study.forecast import Forecast, Range, forecast_judging
+from rubric_assets.study.guidance import excluded_reason
+from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version
+from rubric_assets.study.papers import paper_hash
+from rubric_assets.study.references import REFERENCES
+from rubric_assets.study.rubrics import RUBRICS, all_rubrics, unwritten
+from rubric_assets.study.stage import Cell, Result, Stage, without_model
+from rubric_assets.study.stored_rubrics import StoredRubric
+from rubric_assets.study.study import Study
+from rubric_assets.warehouse.tables import Row
+from rubric_assets.warehouse.tables.inputs import CandidateRow
+from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow, ScoreRow
+from rubric_assets.warehouse.tables.written import RubricRow
+
+_SAMPLED_CRITERIA = 24
+_SAMPLING_ERROR = Range(0.6, 1.4)
+
+
+def _key(rubric_id: str, candidate: CandidateRow) -> str:
+    return f"{rubric_id} on {candidate.candidate}"
+
+
+def _plan(study: Study, paper: str) -> list[Cell]:
+    desk = JudgingDesk(study, JUDGMENTS.name, paper)
+    shared = {"paper": paper_hash(study, paper), "judge": judge_version(study)}
+    rubrics, candidates = all_rubrics(study, paper), study.rows(CANDIDATES, paper, CandidateRow)
+    reviews = corrected_verdicts(study.project.reviews, study.spec.name, paper)
+    baselines = study.spec.judge.baselines if candidates else ()
+    excluded = excluded_reason(study, paper)
+    writer = study.spec.judge.model or NO_MODEL
+    cells = [
+        Cell(
+            f"{paper}/{baseline}",
+            {"model": writer, "excluded": excluded},
+            without_model(partial(_baseline_header, paper, baseline, writer, excluded)),
+        )
+        for baseline in baselines
+    ]
+    # Candidate by candidate, so that each repository is read and indexed once.
+    for candidate in candidates:
+        inputs = {**shared, "candidate": candidate.content_hash}
+        for rubric in rubrics:
+            corrections = [c for c in reviews if _applies(c, rubric.row, candidate)]
+            own = {
+                "rubric": rubric.row.content_hash,
+                "corrections": digest(*map(asdict, corrections)) if corrections else None,
+            }
+            compute = partial(_judge, desk, rubric, candidate, corrections)
+            cells.append(Cell(_key(rubric.row.rubric_id, candidate), inputs | own, compute))
+        for baseline in baselines:
+            compute = partial(_rate, desk, baseline, candidate)
+            cells.append(Cell(_key(f"{paper}/{baseline}", candidate), inputs, compute))
+    return cells
+
+
+def _applies(correction: Correction, rubric: RubricRow, candidate: CandidateRow) -> bool:
+    """A correction holds for the repository as it was reviewed, and carries to later versions."""
+    inherited = rubric.parent_id if rubric.origin == "reviewed" else None
+    return (
+        correction.rubric_id in (rubric.rubric_id, inherited)
+        and correction.candidate == candidate.candidate
+        and correction.candidate_hash == candidate.content_hash
+    )
+
+
+async def _judge(
+    desk: JudgingDesk,
+    stored: StoredRubric,
+    candidate: CandidateRow,
+    corrections: Sequence[Correction],
+    session: Session,
+) -> Result:
+    rubric, rubric_id = as_judged(desk.study, stored.load()), stored.row.rubric_id
+    judged = await desk.judge(session).judge(rubric, await desk.repository(candidate), desk.paper)
+    by_criterion = {(c.criterion_id, c.criterion_text): c for c in corrections}
+    rows: list[Row] = []
+    final = []
+    for criterion, judgment in zip(rubric.criteria, judged, strict=True):
+        correction = by_criterion.get((criterion.id, criterion.text))
+        final.append(_corrected(judgment, correction) if correction else judgment)
+        rows += _judgment_rows(candidate, rubric_id, final[-1], correction and judgment.verdict)
+    score = desk.score_row(rubric_id, rubric, candidate.candidate, final)
+    causes = [judgment.reasoning for judgment in final if judgment.verdict == "error"]
+    unfinished = (
+        f"{len(causes)} of {len(final)} criteria got no verdict: {causes[0]}" if causes else ""
+    )
+    return Result([*rows, score], unfinished, failed=bool(causes) and score.score is None)
+
+
+def _corrected(judgment: Judgment, correction: Correction) -> Judgment:
+    said = f"Reviewed: {correction.note or correction.verdict}. The judge: {judgment.reasoning}"
+    return replace(judgment, verdict=correction.verdict, reasoning=said, unsupported=False)
+
+
+def _judgment_rows(
+    candidate: CandidateRow, rubric_id: str, judgment: Judgment, corrected_from: str | None
+) -> Iterator[Row]:
+    place = {
+        "paper": candidate.paper,
+        "rubric_id": rubric_id,
+        "candidate": candidate.candidate,
+        "criterion_id": judgment.criterion_id,
+    }
+    yield JudgmentRow(
+        **place,
+        verdict=judgment.verdict,
+        reasoning=judgment.reasoning,
+        unsupported=judgment.unsupported,
+        agreement=judgment.agreement,
+        escalated=judgment.escalated,
+        corrected_from=corrected_from,
+        call_ids=list(judgment.call_ids),
+    )
+    for citation in judgment.citations:
+        yield CitationRow(**place, **vars(citation))
+
+
+def _baseline_header(paper: str, baseline: str, model: str, excluded: str | None) -> list[Row]:
+    return [
+        RubricRow(
+            paper=paper,
+            rubric_id=f"{paper}/{baseline}",
+            setting=baseline,
+            model=model,
+            origin="baseline",
+            scale=None,
+            n_criteria=0,
+            excluded_reason=excluded,
+            content_hash=digest(baseline),
+            call_ids=[],
+        )
+    ]
+
+
+async def _rate(
+    desk: JudgingDesk, baseline: str, candidate: CandidateRow, session: Session
+) -> Result:
+    rating = await desk.judge(session).rate(baseline, await desk.repository(candidate), desk.paper)
+    row = ScoreRow(
+        paper=candidate.paper,
+        rubric_id=f"{candidate.paper}/{baseline}",
+        candidate=candidate.candidate,
+        judge=desk.study.spec.models[desk.study.spec.judge.voters[0]].model,
+        score=rating.value,
+        judged_share=1.0,
+        call_ids=list(rating.call_ids),
+    )
+    return Result([row])
+
+
+def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
+    if not study.spec.judge.voters or study.blocker(JUDGMENTS, paper):
+        return
+    desk, seen = JudgingDesk(study, JUDGMENTS.name, paper), set[str]()
+    judge, rubrics = desk.judge(session), all_rubrics(study, paper)
+    pending = {cell.key for cell in study.pending(JUDGMENTS, paper).values()}
+    to_come = sum(
+        (Range(e.criteria.low, e.criteria.high) for _, e in unwritten(study, paper)), Range()
+    )
+    for candidate in study.rows(CANDIDATES, paper, CandidateRow):
+        for stored in rubrics:
+            if _key(stored.row.rubric_id, candidate) in pending:
+                rubric = as_judged(study, stored.load())
+                calls = judge.planned_calls(rubric, desk.read(candidate), desk.paper)
+                yield from forecast_judging(calls, study.spec, session, seen)
+        for baseline in study.spec.judge.baselines:
+            if _key(f"{paper}/{baseline}", candidate) in pending:
+                calls = judge.planned_rating(baseline, desk.read(candidate), desk.paper)
+                yield from forecast_judging(calls, study.spec, session, seen)
+        if to_come.high:
+            yield from _forecast_unwritten(desk, candidate, to_come, session)
+
+
+def _forecast_unwritten(
+    desk: JudgingDesk, candidate: CandidateRow, criteria: Range, session: Session
+) -> Iterator[Forecast]:
+    """Criteria that do not exist yet are priced like the paper's own statements."""
+    statements = extract(desk.paper).criteria
+    sample = Rubric(statements[:: max(1, len(statements) // _SAMPLED_CRITERIA)])
+    calls = desk.judge(session).planned_calls(sample, desk.read(candidate), desk.paper)
+    factor = criteria * _SAMPLING_ERROR * Range.exactly(1 / len(sample.criteria))
+    for forecast in forecast_judging(calls, desk.study.spec, None, set()):
+        yield forecast.times(factor)
+
+
+def _verdicts(study: Study, stage: Stage, paper: str) -> list[Record]:
+    """One for each criterion that a score rests on, whether or not a judgment is stored."""
+    verdicts = {
+        (row.rubric_id, row.candidate, row.criterion_id): row.verdict
+        for row in study.rows(stage, paper, JudgmentRow)
+    }
+    scores = study.rows(stage, paper, ScoreRow)
+    records = []
+    for stored in all_rubrics(study, paper):
+        rubric_id = stored.row.rubric_id
+        candidates = [score.candidate for score in scores if score.rubric_id == rubric_id]
+        for criterion in as_judged(study, stored.load()).criteria if candidates else ():
+            records += [
+                {
+                    "where": f"{rubric_id} on {candidate}, criterion {criterion.id}",
+                    "verdict": verdicts.get((rubric_id, candidate, criterion.id), "missing"),
+                }
+                for candidate in candidates
+            ]
+    return records
+
+
+def _scores(study: Study, stage: Stage, paper: str) -> list[Record]:
+    return [
+        {"where": f"{row.rubric_id} on {row.candidate}", **vars(row)}
+        for row in study.rows(stage, paper, ScoreRow)
+    ]
+
+
+SCORES_IN_RANGE = Check(
+    "scores_from_0_to_1",
+    "Every score, and its judged share, lies from 0 to 1.",
+    _scores,
+    [
+        ("ExpectColumnValuesToBeBetween", {"column": column, "min_value": 0, "max_value": 1})
+        for column in ("score", "judged_share")
+    ],
+)
+JUDGMENTS = Stage(
+    "judgments",
+    "Pass or fail for every criterion on every candidate, and the weighted scores.",
+    _plan,
+    needs=(REFERENCES, RUBRICS, CANDIDATES),
+    checks=(
+        Check(
+            "every_criterion_judged",
+            "Every criterion has a judgment on every scored candidate: pass, fail or error.",
+            _verdicts,
+            [
+                (
+                    "ExpectColumnValuesToBeInSet",
+                    {"column": "verdict", "value_set": ["pass", "fail", "error"]},
+                )
+            ],
+        ),
+        SCORES_IN_RANGE,
+        Check(
+            "no_judge_errors",
+            "The judge gave a verdict on every criterion. A rerun asks again for those it did not.",
+            _verdicts,
+            [("ExpectColumnValuesToNotBeInSet", {"column": "verdict", "value_set": ["error"]})],
+            blocking=False,
+        ),
+    ),
+    applies=lambda spec: spec.candidates is not None,
+    version=lambda study: [judge_version(study), study.spec.judge.baselines],
+    forecast=_forecast,
+)

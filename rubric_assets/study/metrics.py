@@ -1,0 +1,86 @@
+"""The stage that measures each rubric against its paper's reference."""
+
+from collections import defaultdict
+from functools import cache, partial
+
+from rubric_assets.embedding import open_embedder
+from rubric_assets.files import code_digest, digest
+from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows
+from rubric_assets.study.judgments import JUDGMENTS
+from rubric_assets.study.references import REFERENCES
+from rubric_assets.study.rubrics import RUBRICS, all_rubrics
+from rubric_assets.study.stage import Cell, Stage, without_model
+from rubric_assets.study.stored_rubrics import StoredRubric
+from rubric_assets.study.study import Study
+from rubric_assets.warehouse.tables import Row
+from rubric_assets.warehouse.tables.judged import ScoreRow
+from rubric_assets.warehouse.tables.written import RubricRow
+
+SCORING_STAGES = (JUDGMENTS,)
+
+
+def _version(study: Study) -> dict[str, object]:
+    return {"options": study.spec.metrics.model_dump(mode="json"), "code": code_digest("metrics")}
+
+
+def _plan(study: Study, paper: str) -> list[Cell]:
+    rubrics = all_rubrics(study, paper)
+    reference = next((rubric for rubric in rubrics if rubric.row.origin == "reference"), None)
+    if reference is None:
+        return []
+    others = [rubric for rubric in rubrics if rubric is not reference]
+    subjects = [*(rubric.row for rubric in others), *study.rows(JUDGMENTS, paper, RubricRow)]
+    return [
+        *_intrinsic_cells(study, others, reference),
+        *_extrinsic_cells(study, subjects, reference.row),
+    ]
+
+
+def _intrinsic_cells(
+    study: Study, rubrics: list[StoredRubric], reference: StoredRubric
+) -> list[Cell]:
+    options, load_reference = study.spec.metrics, cache(reference.load)
+
+    def rows(rubric: StoredRubric) -> list[Row]:
+        embedder = open_embedder(options.embedding)
+        return intrinsic_rows(rubric.row, rubric.load(), load_reference(), embedder, options)
+
+    inputs = {"reference": reference.row.content_hash, **_version(study)}
+    return [
+        Cell(
+            f"{rubric.row.rubric_id}, intrinsic",
+            {"rubric": rubric.cell.content, **inputs},
+            without_model(partial(rows, rubric)),
+        )
+        for rubric in rubrics
+    ]
+
+
+def _extrinsic_cells(study: Study, subjects: list[RubricRow], reference: RubricRow) -> list[Cell]:
+    scores = defaultdict(list)
+    for stage in SCORING_STAGES:
+        for row in study.rows(stage, reference.paper, ScoreRow):
+            scores[row.rubric_id].append(row)
+    cells = []
+    for subject in subjects:
+        sides = scores[subject.rubric_id], scores[reference.rubric_id]
+        inputs = {
+            "rubric": digest(vars(subject)),
+            "scores": digest(
+                [[(r.candidate, r.synthetic, r.score) for r in side] for side in sides]
+            ),
+            "code": code_digest("metrics"),
+        }
+        if any(sides):
+            rows = without_model(partial(extrinsic_rows, subject, *sides))
+            cells.append(Cell(f"{subject.rubric_id}, extrinsic", inputs, rows))
+    return cells
+
+
+METRICS = Stage(
+    "metrics",
+    "Each rubric against the reference: by its words, by its meaning, and by the scores it gives.",
+    _plan,
+    needs=(REFERENCES, RUBRICS, *SCORING_STAGES),
+    version=_version,
+)

@@ -1,0 +1,107 @@
+"""The last stage: statistics over all papers, and the published database."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+
+from rubric_assets.files import code_digest, digest
+from rubric_assets.metrics.rows import summary_rows
+from rubric_assets.study.candidates import CANDIDATES
+from rubric_assets.study.guidance import EXAMPLES, SKILL
+from rubric_assets.study.judging_desk import judge_label
+from rubric_assets.study.judgments import JUDGMENTS
+from rubric_assets.study.lint import LINT
+from rubric_assets.study.metrics import METRICS
+from rubric_assets.study.papers import PARSED_PAPERS
+from rubric_assets.study.references import REFERENCES
+from rubric_assets.study.rubrics import RUBRICS
+from rubric_assets.study.stage import WHOLE_EXPERIMENT, Cell, Stage, without_model
+from rubric_assets.study.study import Study, address_of
+from rubric_assets.warehouse.publish import is_current, publish
+from rubric_assets.warehouse.store import Manifest, RowType
+from rubric_assets.warehouse.tables import Row
+from rubric_assets.warehouse.tables.judged import ScoreRow
+from rubric_assets.warehouse.tables.measured import MetricRow
+from rubric_assets.warehouse.tables.provenance import ExperimentRow
+from rubric_assets.warehouse.tables.written import RubricRow
+
+_SUMMARIZED = (REFERENCES, RUBRICS, JUDGMENTS, METRICS)
+
+
+def _plan(study: Study, _: str) -> list[Cell]:
+    experiment = ExperimentRow(
+        description=study.spec.description,
+        spec_hash=study.spec_file.digest,
+        spec=study.spec_file.text,
+        judge=judge_label(study),
+        weak_judge=not study.spec.judge.voters,
+        embedding=study.spec.metrics.embedding,
+        threshold=study.spec.metrics.headline_threshold,
+    )
+    inputs = {
+        "cells": digest([cell.content for stage in _SUMMARIZED for cell in study.current(stage)]),
+        "threshold": experiment.threshold,
+        "code": code_digest("metrics"),
+    }
+    return [
+        Cell("experiment", {"row": digest(vars(experiment))}, without_model(lambda: [experiment])),
+        Cell("statistics", inputs, without_model(partial(_statistics, study))),
+    ]
+
+
+def _statistics(study: Study) -> list[Row]:
+    def every(row_type: type[RowType]) -> list[RowType]:
+        cells = (cell for stage in _SUMMARIZED for cell in study.current(stage))
+        return [row for cell in cells for row in study.store.rows(cell, row_type)]
+
+    return summary_rows(every(RubricRow), every(MetricRow), every(ScoreRow), study.spec.metrics)
+
+
+RESULTS = Stage(
+    "results",
+    "Means, intervals and tests over all papers, published with all else as results.duckdb.",
+    _plan,
+    needs=(LINT, METRICS),
+    per_paper=False,
+    version=lambda study: study.spec_file.digest,
+)
+PHASES = (
+    (PARSED_PAPERS, REFERENCES, CANDIDATES),
+    (EXAMPLES, SKILL),
+    (RUBRICS,),
+    (JUDGMENTS,),
+    (LINT, METRICS),
+)
+"""`rubrics run` ends a phase for all papers before the next, so bad input shows before any call."""
+
+
+def stages_of(study: Study) -> list[Stage]:
+    return [stage for stage in (*chain(*PHASES), RESULTS) if stage.applies(study.spec)]
+
+
+def publish_study(study: Study, warn: Callable[[str], None]) -> None:
+    """Make what the spec calls for now the current results, and all else history."""
+    with study.store.lock(address_of(RESULTS, WHOLE_EXPERIMENT)):
+        study.store.save_manifest(current_manifest(study))
+    publish(study.project, warn)
+
+
+def is_published(study: Study) -> bool:
+    return (
+        study.is_done(RESULTS, WHOLE_EXPERIMENT)
+        and study.store.manifest() == current_manifest(study)
+        and is_current(study.project)
+    )
+
+
+def current_manifest(study: Study) -> Manifest:
+    stages = stages_of(study)
+    attempts = [
+        study.attempt(stage, paper) for stage in stages for paper in study.partitions(stage)
+    ]
+    return Manifest(
+        spec_path=str(study.spec_file.path),
+        cells=[cell for stage in stages for cell in study.current(stage)],
+        failures=[failure for attempt in attempts if attempt for failure in attempt.failures],
+        checks=[check for attempt in attempts if attempt for check in attempt.checks],
+    )

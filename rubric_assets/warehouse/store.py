@@ -1,0 +1,172 @@
+"""The results of one experiment on disk: Parquet for each cell, never changed once written."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
+
+from rubric_assets.errors import InputError
+from rubric_assets.files import digest, replacing, write_atomic
+from rubric_assets.project import Project
+from rubric_assets.warehouse.columns import own_columns, to_arrow
+from rubric_assets.warehouse.tables import Row
+from rubric_assets.warehouse.tables.provenance import CheckResultRow, FailureRow
+
+FORMAT_VERSION = 1
+
+RowType = TypeVar("RowType", bound=Row)
+
+
+class Stamped(BaseModel):
+    format_version: int = FORMAT_VERSION
+
+
+Record = TypeVar("Record", bound=Stamped)
+
+
+class Address(BaseModel, frozen=True):
+    """One partition of one asset. `paper` is empty for what belongs to the whole experiment."""
+
+    asset: str
+    paper: str
+
+
+class StoredCell(Stamped):
+    """Written after the cell's Parquet files, so a cell is in the store whole or not at all."""
+
+    id: str
+    address: Address
+    key: str
+    inputs: dict[str, Any]
+    spec_hash: str
+    created_at: datetime
+    content: str
+    tables: list[str]
+    unfinished: str = ""
+    """Why a rerun should compute it again, if it should."""
+
+
+class Attempt(Stamped):
+    """How the latest materialization of a partition ended."""
+
+    state: str
+    failures: list[FailureRow]
+    checks: list[CheckResultRow]
+
+
+class Manifest(Stamped):
+    """What is current in an experiment. All else in its store is history."""
+
+    spec_path: str
+    cells: list[StoredCell]
+    failures: list[FailureRow]
+    checks: list[CheckResultRow]
+
+
+class Store:
+    def __init__(self, project: Project, experiment: str) -> None:
+        self.experiment = experiment
+        self.folder = project.results / experiment
+
+    @classmethod
+    def all(cls, project: Project) -> list["Store"]:
+        return [cls(project, path.name) for path in sorted(project.results.glob("*/"))]
+
+    def find(self, address: Address, cell_id: str) -> StoredCell | None:
+        return _load(self._partition(address) / f"{cell_id}.cell.json", StoredCell)
+
+    def every_cell(self) -> Iterator[StoredCell]:
+        for path in sorted(self.folder.rglob("*.cell.json")):
+            if cell := _load(path, StoredCell):
+                yield cell
+
+    def cells_at(self, address: Address) -> list[StoredCell]:
+        """Current or not, the newest first."""
+        cells = (_load(path, StoredCell) for path in self._partition(address).glob("*.cell.json"))
+        return sorted(filter(None, cells), key=lambda cell: cell.created_at, reverse=True)
+
+    def save(
+        self, address: Address, cell_id: str, rows: Sequence[Row], facts: Mapping[str, Any]
+    ) -> StoredCell:
+        """`facts` are the fields of `StoredCell` that the rows do not give."""
+        records: dict[type[Row], list[dict[str, Any]]] = defaultdict(list)
+        for row in rows:
+            records[type(row)].append({**vars(row), "experiment": self.experiment, "cell": cell_id})
+        cell = StoredCell(
+            id=cell_id,
+            address=address,
+            created_at=datetime.now(UTC).replace(tzinfo=None),
+            content=digest([(row.table, vars(row)) for row in rows]),
+            tables=[row_type.table for row_type in records],
+            **facts,
+        )
+        for row_type, table in records.items():
+            with replacing(self.parquet(cell, row_type.table)) as path:
+                pq.write_table(to_arrow(row_type, table), path, compression="zstd")
+        write_atomic(self._partition(address) / f"{cell_id}.cell.json", cell.model_dump_json())
+        return cell
+
+    def parquet(self, cell: StoredCell, table: str) -> Path:
+        return self._partition(cell.address) / f"{cell.id}.{cell.content[:8]}.{table}.parquet"
+
+    def rows(self, cell: StoredCell, row_type: type[RowType]) -> list[RowType]:
+        if row_type.table not in cell.tables:
+            return []
+        path = self.parquet(cell, row_type.table)
+        names = [column.name for column in own_columns(row_type)]
+        try:
+            with pq.ParquetFile(path) as file:
+                records = file.read(names, use_threads=False).to_pylist()
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(_damaged(path, f"{cell.id}.cell.json beside it")) from error
+        return [row_type(**record) for record in records]
+
+    def attempt(self, address: Address) -> Attempt | None:
+        return _load(self._partition(address) / "attempt.json", Attempt)
+
+    def save_attempt(self, address: Address, attempt: Attempt) -> None:
+        write_atomic(self._partition(address) / "attempt.json", attempt.model_dump_json())
+
+    def manifest(self) -> Manifest | None:
+        return _load(self.folder / "current.json", Manifest)
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        write_atomic(self.folder / "current.json", manifest.model_dump_json())
+
+    def lock(self, address: Address) -> FileLock:
+        """Two runs that reach the same partition take turns, and the second finds it done."""
+        return FileLock(self._partition(address) / "lock")
+
+    def _partition(self, address: Address) -> Path:
+        # Quoted, because DuckDB reads `*` and `[` in a file's name as a pattern.
+        return self.folder / address.asset / quote(address.paper, safe="")
+
+
+def _load(path: Path, record_type: type[Record]) -> Record | None:
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path}: written in format {fields['format_version']} by a newer rubric-assets; "
+                f"this one reads up to format {FORMAT_VERSION}. Upgrade it."
+            )
+        return record_type.model_validate(fields)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError, ValidationError) as error:
+        raise InputError(_damaged(path, "it")) from error
+
+
+def _damaged(path: Path, what_to_delete: str) -> str:
+    return (
+        f"{path}: the file is damaged. Delete {what_to_delete} and run again: "
+        "it is rebuilt from the stored responses."
+    )
