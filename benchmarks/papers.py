@@ -28,7 +28,11 @@ _FORMULA = re.compile(
 @dataclass(frozen=True)
 class Recall:
     words: float
-    """Of the words before the references, counted with their repeats, formulas left out."""
+    """Of the words before the references, formulas left out: the share that occur in the result."""
+    counted: float
+    """The same, but a word that stands there five times has to come through five times."""
+    in_source: float | None
+    """`counted` for the file's raw text, which may be of another version of the paper."""
     headings: float
     """Of the numbered headings before the references, by name."""
     numbers: float
@@ -52,8 +56,22 @@ def measure(file: Path, expected: Path) -> Recall:
             for number, name in headings
         ) / len(headings)
 
-    words = (wanted & _words(paper.text)).total() / wanted.total()
-    return Recall(words, share(body, same_number=False), share(whole, same_number=True))
+    got, raw = _words(paper.text), _words(_raw_text(file))
+    return Recall(
+        words=sum(count for word, count in wanted.items() if word in got) / wanted.total(),
+        counted=(wanted & got).total() / wanted.total(),
+        in_source=(wanted & raw).total() / wanted.total() if raw else None,
+        headings=share(body, same_number=False),
+        numbers=share(whole, same_number=True),
+    )
+
+
+def _raw_text(file: Path) -> str:
+    if file.is_dir():
+        sources = (path.read_text(encoding="utf-8") for path in file.rglob("*.tex"))
+        return re.sub(r"(?<!\\)%.*", "", "\n".join(sources))
+    text = file.read_text(encoding="utf-8") if file.suffix == ".md" else ""
+    return re.sub(r"(?s)# References.*?\n# ", "", text)
 
 
 def pairs(formats: Path, papers: Path) -> list[tuple[Path, Path]]:
@@ -76,11 +94,17 @@ def _split(heading: str) -> tuple[str, str]:
 
 
 def main(formats: Path, papers: Path) -> None:
-    print("| File | Words | Headings | With numbers and appendix | CPU s |\n|---|---|---|---|---|")
+    print(
+        "| File | Words | Counted | In source | Headings | With numbers | CPU s |\n"
+        + "|---" * 7
+        + "|"
+    )
     for file, expected in pairs(formats, papers):
         start = time.process_time()
         recall = measure(file, expected)
-        shares = " | ".join(f"{share:.3f}" for share in vars(recall).values())
+        shares = " | ".join(
+            "–" if share is None else f"{share:.3f}" for share in vars(recall).values()
+        )
         print(f"| {file.name} | {shares} | {time.process_time() - start:.1f} |")
 
 

@@ -31,7 +31,7 @@ def read_paper(path: Path) -> Paper:
     title = read_sidecar(paper_files.config(home)).get("title") or outline.title
     return Paper(
         id=bare_name(home),
-        title=tidy_heading(title.replace("\\\\", " ")) or bare_name(home),
+        title=tidy_heading(title).rstrip("∗†‡⋆ ") or bare_name(home),
         sections=found,
         format=file_format,
         addendum=_addendum(paper_files.addendum(home)),

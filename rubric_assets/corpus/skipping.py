@@ -39,8 +39,8 @@ _SUFFIXES = {
     }.items()
     for suffix in suffixes.split()
 }
-_ENVIRONMENT_MARK = re.compile(r"(.*/|)(?:pyvenv\.cfg|conda-meta/[^/]+)")
-_ENVIRONMENT_PARTS = ("bin/", "Scripts/", "lib/", "Lib/", "lib64", "include/", "share/", "pyvenv.")
+_ENVIRONMENT_MARK = re.compile(r"(.*/|)(?:pyvenv\.cfg|conda-meta/[^/]+|(?<=/)bin/activate)")
+_ENVIRONMENT_PARTS = ("bin/", "Scripts/", "lib/python", "lib64", "conda-meta/", "pyvenv.cfg")
 
 
 def folder_reason(name: str) -> str | None:

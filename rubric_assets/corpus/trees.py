@@ -65,6 +65,8 @@ def open_tree(path: Path, prune: Callable[[str], str | None]) -> Iterator[list[E
             with tarfile.open(path, tarinfo=_BoundedHeader) as tarred:
                 yield _within_limits(path, _tar_entries(tarred))
     except (*_DAMAGE, NotImplementedError, UnicodeDecodeError, RecursionError) as error:
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(f"{error.filename}: {error.strerror}") from error
         cause = str(error).splitlines()[0].rstrip(":") if str(error) else type(error).__name__
         raise InputError(f"{path}: the archive is damaged or incomplete ({cause})") from error
 
@@ -137,6 +139,9 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         if member.flag_bits & 1:
             raise InputError(f"{archive.filename}: the archive is encrypted")
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # zipfile does not bound what the other methods unpack to.
+            raise InputError(f"{archive.filename}: only zip's usual compression, deflate, is read")
         if not member.filename.endswith(("/", "\\")):
             link = stat.S_ISLNK(member.external_attr >> 16)
             file = File(member.filename, member.file_size, partial(archive.open, member))
@@ -144,26 +149,24 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
 
 
 def _tar_entries(archive: tarfile.TarFile) -> Iterator[Entry]:
-    files: dict[str, File] = {}
     for count, member in enumerate(archive):
         if count > 2 * limits.FILES:
-            raise InputError(f"{archive.name!s}: it holds more than {limits.FILES:,} files")
+            raise InputError(f"{archive.name!s}: it holds more than {limits.FILES:,} folders")
         if member.isfile():
             opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, member))
-            entry = _confined(File(member.name, member.size, opener))
-            if isinstance(entry, File):
-                files[member.name] = entry
-            yield entry
-        elif member.islnk() and member.linkname in files:
-            # tar stores the second name of a hard-linked file this way.
-            yield _confined(replace(files[member.linkname], path=member.name))
+            yield _confined(File(member.name, member.size, opener))
         elif not member.isdir():
             link = member.issym() or member.islnk()
             yield _confined(Refused(member.name, LINK if link else _SPECIAL))
+    # tarfile takes a missing or broken header for the end of the archive.
+    stream = cast(IO[bytes], archive.fileobj)
+    stream.seek(archive.offset)
+    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.TarError("it has no end mark")
 
 
 def _confined(entry: Entry) -> Entry:
-    name = _printable(entry.path).replace("\\", "/")
+    name = _printable(entry.path.replace("\\", "/"))
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if not parts or ".." in parts or re.match(r"/|[A-Za-z]:/", name):
         return Refused(name, OUTSIDE, entry.size)
@@ -172,7 +175,7 @@ def _confined(entry: Entry) -> Entry:
 
 def _printable(name: str) -> str:
     """A name that is not UTF-8 holds surrogates, which no database or JSON file accepts."""
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) - 0xDC00:02X}", name)
 
 
 class _BoundedHeader(tarfile.TarInfo):

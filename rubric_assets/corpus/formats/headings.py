@@ -11,12 +11,16 @@ _REFERENCES = (
     r"|références|referencias|literaturverzeichnis"
 )
 _APPENDIX = (
-    r"(?:technical |online )?appendi(?:x|ces)|supplement(?:ary|al) (?:materials?|information)"
+    r"(?:technical |online )?appendi(?:x|ces)(?: [A-Z])?"
+    r"|supplement(?:ary|al) (?:materials?|information)"
 )
-_USUAL = (
-    r"abstract|introduction|background|related work|(?:materials and )?methods?|experiments"
-    r"|results(?: and discussion)?|discussion|conclusions?|limitations|acknowledge?ments?"
-    r"|(?:impact|ethics|reproducibility) statement|broader impacts?"
+_BACK_AND_FRONT = (
+    r"abstract|acknowledge?ments?|limitations|broader impacts?"
+    rf"|(?:impact|ethics|reproducibility) statement|{_REFERENCES}|{_APPENDIX}"
+)
+_BODY = (
+    r"introduction|background|related work|(?:materials and )?methods?|experiments"
+    r"|results(?: and discussion)?|discussion|conclusions?"
 )
 
 
@@ -26,4 +30,6 @@ def _named(names: str) -> re.Pattern[str]:
 
 REFERENCES = _named(_REFERENCES)
 APPENDIX = _named(_APPENDIX)
-USUAL = _named(f"{_USUAL}|{_REFERENCES}|{_APPENDIX}")
+USUAL = _named(f"{_BACK_AND_FRONT}|{_BODY}")
+BACK_AND_FRONT = _named(_BACK_AND_FRONT)
+"""What stays unnumbered in a paper that numbers its sections."""

@@ -21,13 +21,13 @@ _VOID = {
     *("br", "hr", "img", "input", "link", "meta", "col", "source", "wbr", "area", "base"),
     *("embed", "track"),
 }
+# HTMLParser fails on a `<![` that it does not know, and is slow on comments left open.
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<!\[[^>]*>?", re.DOTALL)
 _MOST_SPANNED = 50
 
 
 def read_html(source: str) -> Outline:
-    page = _Page()
-    page.feed(source)
-    page.finish()
+    page = _Page(source)
     headings = [block.text for block in page.blocks if isinstance(block, Heading)]
     title = next((page.titles[key] for key in ("meta", "h1", "title") if key in page.titles), "")
     if len(headings) < 2:
@@ -39,9 +39,7 @@ def read_html(source: str) -> Outline:
 
 def table_text(source: str) -> str:
     """An HTML table as rows between bars."""
-    page = _Page()
-    page.feed(source)
-    page.finish()
+    page = _Page(source)
     return "\n\n".join(block for block in page.blocks if isinstance(block, str))
 
 
@@ -70,7 +68,7 @@ class _Table:
 class _Page(HTMLParser):
     """Works from the stream of tags, so unclosed and deeply nested elements do no harm."""
 
-    def __init__(self) -> None:
+    def __init__(self, source: str) -> None:
         super().__init__()
         self.blocks: list[Block] = []
         self.titles: dict[str, str] = {}
@@ -79,8 +77,7 @@ class _Page(HTMLParser):
         self._ignoring: list[str] = []
         self._table = _Table()
         self._tables_open = 0
-
-    def finish(self) -> None:
+        self.feed(_COMMENT.sub("", source))
         self.close()
         if self._tables_open:
             self._end_table()

@@ -14,7 +14,7 @@ def _by_name(groups: dict[str, str]) -> dict[str, str]:
 
 SILENT = _by_name(
     {
-        "": "maketitle centering toprule midrule bottomrule hline tableofcontents today xspace",
+        "": "maketitle centering toprule midrule bottomrule hline tableofcontents xspace verb",
         "*{": "vspace hspace",
         "*[{": "includegraphics captionsetup rowcolor cellcolor color bibliography nocite todo "
         "bibliographystyle thispagestyle pagestyle icmltitlerunning printAffiliationsAndNotice "

@@ -30,7 +30,7 @@ class Counters:
         self.labels: dict[str, Target] = {}
         self.current = Target("Section", "0")
         self.counts: Counter[str] = Counter()
-        self._levels = SECTIONS if re.search(r"\\chapter\b", source) else SECTIONS[1:]
+        self._levels = SECTIONS if re.search(r"\\chapter(?![a-zA-Z])", source) else SECTIONS[1:]
         self._roman = bool(re.search(r"\\documentclass[^{]*\{IEEEtran\}", source))
         self._in_appendix = False
 

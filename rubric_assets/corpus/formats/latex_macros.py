@@ -17,7 +17,7 @@ _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _TOKEN = re.compile(r"\s*(?:(\{)|(\\[a-zA-Z]+|\\?.))", re.DOTALL)
 _OPTION = re.compile(r"\[([^\]]{0,500})\]")
 _MOST_NESTED = 12
-_MOST_USES = 500_000
+_MOST_USES = 100_000
 _MOST_GROWTH = 10_000_000
 
 

@@ -22,7 +22,7 @@ _HIDDEN = re.compile(
     r"(?P<code>.*?)(?:\\end\{(?P=listing)\*?\}|\Z)"
     r"|\\verb\*?(?P<mark>[^\w\s])(?P<verb>[^\n]*?)(?P=mark)"
     r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)"
-    r"|(?P<kept>\\(?:url|href)\{[^{}\n]*\}|\\[\\%])"
+    r"|(?P<link>\\(?:url|href))\{(?P<address>[^{}\n#]*)\}|(?P<kept>\\[\\%])"
     r"|(?m:^[ \t]*%[^\n]*\n)|%[^\n]*(?:\n(?![ \t]*\n)[ \t]*)?",
     re.DOTALL,
 )
@@ -205,6 +205,8 @@ def _without_comments(text: str) -> str:
     def replacement(match: re.Match[str]) -> str:
         if match["listing"]:
             return f"\n\n{_literal(match['code'].strip(chr(10)))}\n\n"
+        if match["link"]:
+            return match["link"] + "{" + _literal(match["address"].replace("\\", "")) + "}"
         return _literal(match["verb"] or "") or match["kept"] or ""
 
     return _without_false_branches(_HIDDEN.sub(replacement, text))

@@ -55,6 +55,8 @@ class Renderer(latex2text.LatexNodes2Text):
             return _ROW if any(table in self._open for table in _TABULARS) else "\n"
         if name.lower() in _PSEUDOCODE and any(e.startswith("algorithm") for e in self._open):
             return "\n" + f"{name.lower().removeprefix('kw')} ".removeprefix("state ")
+        if self.latex_context.get_macro_spec(name) is None:
+            return self._shown(arguments[-1:])
         try:
             return str(super().macro_node_to_text(node))
         except (AttributeError, LookupError, TypeError, ValueError):

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from rubric_assets.corpus.formats.headings import APPENDIX, CAPTION, NUMBERED, REFERENCES, USUAL
+from rubric_assets.corpus.formats.headings import (
+    APPENDIX,
+    BACK_AND_FRONT,
+    CAPTION,
+    NUMBERED,
+    REFERENCES,
+    USUAL,
+)
 from rubric_assets.corpus.formats.numbering import could_be_numbered, in_sequence
 from rubric_assets.corpus.formats.pdf_lines import BREAK, Line
 
@@ -60,13 +67,19 @@ def without_furniture(lines: Sequence[Line]) -> list[Line]:
         heights = [line.y for line in page if line.upright] or [0]
         for line in page:
             if min(max(heights) - line.y, line.y - min(heights)) < 2 * line.size:
-                repeats[re.sub(r"\d+", "0", line.text), round(line.y / 4)].append(line)
+                repeats[_recurring_form(line)].append(line)
         furniture |= _line_numbers(page)
     for group in repeats.values():
         if len({line.page for line in group}) >= max(2, len(pages) / 4):
             furniture.update(group)
     furniture.update(line for line in lines if not line.upright and line.text.startswith("arXiv:"))
     return [line for line in lines if line not in furniture]
+
+
+def _recurring_form(line: Line) -> tuple[str, int]:
+    if re.fullmatch(r"[0-9]{1,5}", line.text):
+        return "", int(line.text) - line.page
+    return re.sub(r"\d+", "0", line.text), round(line.y / 4)
 
 
 def _line_numbers(page: Sequence[Line]) -> set[Line]:
@@ -102,11 +115,13 @@ def heading_lines(lines: Sequence[Line], body: Body, start: int) -> list[range]:
     ]
     weights = {i: _weight(lines[i], body) for i in apart if could_be_numbered(lines[i].text)}
     numbered = in_sequence([line.text for line in lines], {i: w for i, w in weights.items() if w})
-    named = {index for index in apart if _is_named(lines[index], body)}
+    named = {index for index in apart if _is_named(lines[index], body, bool(numbered))}
     # Authors are set like headings, so nothing before the first sure heading counts.
     first = min((index for index in numbered | named if lines[index].page < 2), default=start)
     styled = {i for i in apart if i >= first and _is_styled(lines, i, body, bool(numbered))}
-    starts = numbered | named | styled
+    # What recurs is a label in figures.
+    counts = Counter(lines[index].text for index in styled)
+    starts = numbered | named | {index for index in styled if counts[lines[index].text] < 3}
     spans: list[range] = []
     for index in sorted(starts):
         if not spans or index >= spans[-1].stop:
@@ -116,7 +131,9 @@ def heading_lines(lines: Sequence[Line], body: Body, start: int) -> list[range]:
 
 def _opens(before: Line, line: Line, body: Body) -> bool:
     changes_type = line.bold > 0.8 > before.bold and not before.text.endswith((BREAK, ","))
-    return body.set_apart(before, line) or changes_type or line.size > 1.1 * before.size
+    under_heading = could_be_numbered(line.text) and (before.bold > 0.7 or before.text.isupper())
+    larger = line.size > 1.1 * before.size
+    return body.set_apart(before, line) or changes_type or under_heading or larger
 
 
 def _weight(line: Line, body: Body) -> float:
@@ -134,12 +151,14 @@ def _weight(line: Line, body: Body) -> float:
     return 1 + 0.5 * large + 0.2 * (line.bold > 0.7) - 0.6 * in_contents
 
 
-def _is_named(line: Line, body: Body) -> bool:
+def _is_named(line: Line, body: Body, has_numbers: bool) -> bool:
     if not USUAL.fullmatch(line.text) or line.size < 0.85 * body.size or line.text[0].islower():
         return False
     if REFERENCES.fullmatch(line.text) or APPENDIX.fullmatch(line.text):
         return line.text[-1] != "." or line.bold > 0.7
-    return line.bold > 0.7 or line.text.isupper() or line.size > 1.08 * body.size
+    # `Method` and `Results` also head the columns of tables.
+    expected = not has_numbers or bool(BACK_AND_FRONT.fullmatch(line.text))
+    return line.size > 1.08 * body.size or (expected and (line.bold > 0.7 or line.text.isupper()))
 
 
 def _is_styled(lines: Sequence[Line], index: int, body: Body, has_numbers: bool) -> bool:
@@ -165,11 +184,11 @@ def _is_styled(lines: Sequence[Line], index: int, body: Body, has_numbers: bool)
 def _span(lines: Sequence[Line], start: int, others: set[int]) -> range:
     end = start + 1
     while end < min(len(lines), start + _MOST_HEADING_LINES) and end not in others:
-        before, line = lines[end - 1], lines[end]
+        before, line, after = lines[end - 1], lines[end], lines[min(end + 1, len(lines) - 1)]
         alike = (
             (before.bold > 0.7 and line.bold > 0.9)
             or (before.text.isupper() and line.text.isupper())
-            or (before.size > lines[min(end + 1, len(lines) - 1)].size * 1.1)
+            or (before.bold <= 0.7 and before.size > 1.1 * after.size)
         )
         if not alike or not _continues(before, line, spacing=1.4) or USUAL.fullmatch(before.text):
             break

@@ -123,7 +123,7 @@ def _type(handle: object, index: int) -> _Type:
         bold=bool(_BOLD.search(font)) or raw.FPDFText_GetFontWeight(handle, index) >= 650,
         italic=bool(_ITALIC.search(font)),
         formula=bool(_FORMULA.search(font)),
-        upright=abs(matrix.b) <= abs(matrix.a),
+        upright=abs(matrix.b) <= 0.2 * abs(matrix.a),
     )
 
 

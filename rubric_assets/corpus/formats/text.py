@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from rubric_assets.corpus.formats.headings import CAPTION, USUAL
+from rubric_assets.corpus.formats.headings import BACK_AND_FRONT, CAPTION, USUAL
 from rubric_assets.corpus.formats.numbering import could_be_numbered, in_sequence
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline
 
@@ -37,13 +37,14 @@ def _headings(lines: Sequence[str]) -> set[int]:
         for index, line in enumerate(lines)
         if index and could_be_numbered(line) and not _LIST_OR_REFERENCE.search(line)
     }
-    named = {
+    numbered = in_sequence(lines, {i: weight for i, weight in weights.items() if weight > 0})
+    names = BACK_AND_FRONT if len(numbered) > 2 else USUAL
+    return numbered | {
         index
         for index, line in enumerate(lines)
-        if (USUAL.fullmatch(line) and not line[0].islower() and line[-1] != ".")
+        if (names.fullmatch(line) and not line[0].islower() and line[-1] != ".")
         or _is_underlined(lines, index)
     }
-    return named | in_sequence(lines, {i: weight for i, weight in weights.items() if weight > 0})
 
 
 def _weight(lines: Sequence[str], index: int) -> float:
