@@ -1,12 +1,21 @@
-"""Running calls side by side without ever abandoning one that is being paid for."""
+"""Retrieval beside the calls, and calls side by side without abandoning one that is paid for."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, cast
 
 from rubric_assets.errors import StopRunError
 
 Result = TypeVar("Result")
+
+
+# One thread of its own: more would only take turns, and would hold up the storing of replies.
+_RETRIEVAL = ThreadPoolExecutor(max_workers=1, thread_name_prefix="retrieval")
+
+
+async def in_background(function: Callable[..., Result], *arguments: object) -> Result:
+    return await asyncio.get_running_loop().run_in_executor(_RETRIEVAL, function, *arguments)
 
 
 async def finish_all(work: Iterable[Awaitable[Result]]) -> list[Result]:

@@ -13,7 +13,7 @@ from rubric_assets.embedding import Embedder
 from rubric_assets.errors import InputError, StopRunError
 from rubric_assets.files import digest
 from rubric_assets.judging import baselines, similarity
-from rubric_assets.judging.concurrency import finish_all
+from rubric_assets.judging.concurrency import finish_all, in_background
 from rubric_assets.judging.dossier import Dossier, queries_for, room_for
 from rubric_assets.judging.evidence.paper_parts import PaperSearch
 from rubric_assets.judging.evidence.query import Query
@@ -75,8 +75,8 @@ class Judge:
         base: Repository | None = None,
     ) -> list[Judgment]:
         """In the rubric's order. `base` is the repository that this one is a variant of."""
-        dossier = await asyncio.to_thread(self._dossier, repository, paper, base)
-        queries = await asyncio.to_thread(queries_for, rubric, repository)
+        dossier = await in_background(self._dossier, repository, paper, base)
+        queries = await in_background(queries_for, rubric, repository)
         decide = self._ask_models if self._configs else self._compare
         decided = await decide(dossier, _open_queries(dossier, queries))
         return [
@@ -91,12 +91,17 @@ class Judge:
         return self._dossier(repository, None).evidence(queries_for(rubric, repository))
 
     def planned_calls(
-        self, rubric: Rubric, repository: Repository, paper: Paper | None = None
+        self,
+        rubric: Rubric,
+        repository: Repository,
+        paper: Paper | None = None,
+        *,
+        base: Repository | None = None,
     ) -> list[PlannedCall]:
         """The first round. Second looks and escalations depend on its verdicts."""
         if not self._configs:
             return []
-        dossier = self._dossier(repository, paper)
+        dossier = self._dossier(repository, paper, base)
         queries = _open_queries(dossier, queries_for(rubric, repository))
         return [
             PlannedCall(name, replace(request, repeat=repeat), ruling_schema(len(case.queries)))
@@ -137,7 +142,7 @@ class Judge:
         return (queries[start : start + size] for start in range(0, len(queries), size))
 
     async def _compare(self, dossier: Dossier, queries: list[Query]) -> dict[Query, Judgment]:
-        matches = await asyncio.to_thread(similarity.best_matches, dossier.search, queries)
+        matches = await in_background(similarity.best_matches, dossier.search, queries)
         return {
             query: similarity.judge_by_similarity(match, self.options.threshold)
             for query, match in zip(queries, matches, strict=True)
@@ -166,7 +171,7 @@ class Judge:
             for batch in self._batches(queries):
                 if stopped.is_set():
                     break
-                for case, request in await asyncio.to_thread(_prepared, dossier, batch):
+                for case, request in await in_background(_prepared, dossier, batch):
                     await slots.acquire()
                     tasks.append(asyncio.create_task(decide(case, request)))
         except asyncio.CancelledError:

@@ -1,12 +1,11 @@
 """From models' rulings to one judgment a criterion: votes, second looks and escalation."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rubric_assets.errors import CallError
 from rubric_assets.judging.citations import check_citation
-from rubric_assets.judging.concurrency import finish_all
+from rubric_assets.judging.concurrency import finish_all, in_background
 from rubric_assets.judging.dossier import Dossier
 from rubric_assets.judging.evidence.kinds import kind_at
 from rubric_assets.judging.evidence.query import Query
@@ -49,7 +48,7 @@ class Panel:
         stronger = self.dossier.options.escalate_to
         if stronger is None or not _in_doubt(judgment, votes):
             return judgment
-        (case,) = await asyncio.to_thread(self.dossier.cases, [query])
+        (case,) = await in_background(self.dossier.cases, [query])
         (vote,) = await self._ballot(self.models[stronger], case, self.dossier.request(case))
         call_ids = judgment.call_ids + vote.judgment.call_ids
         return replace(
@@ -62,9 +61,7 @@ class Panel:
         async def looked_again(query: Query, vote: _Vote) -> _Vote:
             if vote.judgment.verdict != "fail" or not vote.missing:
                 return vote
-            wider = await asyncio.to_thread(
-                self.dossier.widened, query, case.evidence, vote.missing
-            )
+            wider = await in_background(self.dossier.widened, query, case.evidence, vote.missing)
             if wider is None:
                 return vote
             again = replace(self.dossier.request(wider), repeat=request.repeat)
@@ -112,6 +109,8 @@ def _majority(judgments: Sequence[Judgment]) -> Judgment:
     winners = passes if len(passes) > len(fails) else fails
     cast = len(passes) + len(fails)
     best = min(winners or judgments, key=lambda judgment: judgment.unsupported)
+    if 0 < cast < len(judgments):
+        best = replace(best, reasoning=f"{best.reasoning} [{cast} of {len(judgments)} votes came.]")
     return replace(best, agreement=len(winners) / cast if cast > 1 else None, call_ids=call_ids)
 
 

@@ -30,9 +30,6 @@ class WordIndex:
         self._weights = weights[order].astype(np.float32)
         self._starts = [0, *np.cumsum(frequency).tolist()]
 
-    def __contains__(self, term: str) -> bool:
-        return term in self._columns
-
     def scores(self, query: Mapping[str, float]) -> Scores:
         scores = np.zeros(self._size, dtype=np.float32)
         for term, weight in query.items():

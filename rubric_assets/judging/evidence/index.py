@@ -1,62 +1,48 @@
 """A repository's passages, with their words and their embeddings."""
 
-import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.embedding import Embedder, Vectors
 from rubric_assets.judging.evidence.bm25 import WordIndex
+from rubric_assets.judging.evidence.cache import cached_entries
+from rubric_assets.judging.evidence.entries import Entry, indexed_files, read_entries
 from rubric_assets.judging.evidence.kinds import is_peripheral, kind_of
-from rubric_assets.judging.evidence.passages import Passage, cut
-from rubric_assets.judging.evidence.syntax import defined_name, settings, used_names
+from rubric_assets.judging.evidence.passages import Passage
+from rubric_assets.judging.evidence.syntax import used_names
 from rubric_assets.judging.evidence.words import gist, terms
 
-MAX_INDEXED_CHARS = 20_000_000
 MAX_EMBEDDED = 4000
-_LONGEST_PASSAGE = 12_000
-_GIST_CHARS = 600
-_NAME_WEIGHT = 2
-_WORD = re.compile(r"[^\W\d_]{2}")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A passage and all that is derived from its file alone."""
-
-    passage: Passage
-    terms: Counter[str]
-    gist: str
-    defines: frozenset[str]
-    sets: frozenset[str]
+_EMBEDDED_AT_EACH_END = 15
 
 
 class Index:
     def __init__(self, repository: Repository, embedder: Embedder, base: "Index | None" = None):
         self.repository = repository
-        self._by_path = {
-            path: base._by_path[path]
-            if base and path in base._by_path and base.repository.files[path] == text
-            else _read_file(path, text)
-            for path, text in _indexed_files(repository).items()
-        }
+        self._by_path: dict[str, list[Entry]] = (
+            base._entries_of_variant(repository) if base else cached_entries(repository)
+        )
         self.paths = [path for path, entries in self._by_path.items() if entries]
         files = [self._by_path[path] for path in self.paths]
         self.entries = list(chain.from_iterable(files))
         self.passages = [entry.passage for entry in self.entries]
         self.numbers = {p.content: n for n, p in reversed(list(enumerate(self.passages)))}
         self.file_of = np.repeat(np.arange(len(files)), [len(entries) for entries in files])
+        self.file_starts = np.searchsorted(self.file_of, np.arange(len(files)))
+        self.originals = _originals(self.paths, repository)
         self.passage_words = WordIndex([entry.terms for entry in self.entries])
         self.file_words = WordIndex([_file_terms(entries) for entries in files])
         self.path_words = WordIndex([dict.fromkeys(terms(_stem(p)), 1) for p in self.paths])
         self.vectors = _embed(files, embedder)
+        self.file_vectors = _unit(np.add.reduceat(self.vectors, self.file_starts))
         self.path_vectors = _embed_paths(self.paths, embedder)
         self.definitions: dict[str, list[int]] = defaultdict(list)
         for number, entry in enumerate(self.entries):
-            for name in entry.defines | entry.sets:
+            for name in {*entry.defines, *entry.sets}:
                 self.definitions[name].append(number)
         self._uses: dict[int, list[str]] = {}
 
@@ -69,74 +55,32 @@ class Index:
         if number not in self._uses:
             entry = self.entries[number]
             names = used_names(entry.passage.text) if entry.passage.kind == "code" else set()
-            self._uses[number] = sorted(self.definitions.keys() & names - entry.defines)
+            self._uses[number] = sorted(self.definitions.keys() & names - {*entry.defines})
         return self._uses[number]
 
-
-def _indexed_files(repository: Repository) -> dict[str, str]:
-    """Every file, or in a huge repository as many as fit: its own code first, small files first."""
-
-    def priority(path: str) -> tuple[bool, bool, int]:
-        is_small_or_code = kind_of(path) == "code" or len(repository.files[path]) < 20_000
-        return is_peripheral(path), not is_small_or_code, len(repository.files[path])
-
-    room = MAX_INDEXED_CHARS
-    kept = []
-    for path in sorted(repository.files, key=priority):
-        room -= min(len(repository.files[path]), _file_limit(path))
-        if room >= 0:
-            kept.append(path)
-    return {path: repository.files[path] for path in sorted(kept)}
+    def _entries_of_variant(self, variant: Repository) -> dict[str, list[Entry]]:
+        return {
+            path: self._by_path[path]
+            if path in self._by_path and self.repository.files[path] == text
+            else read_entries(path, text)
+            for path, text in indexed_files(variant).items()
+        }
 
 
-def _file_limit(path: str) -> int:
-    if is_peripheral(path):
-        return 30_000
-    return {"config": 60_000, "output": 300_000}.get(kind_of(path), 2_000_000)
+def _originals(paths: list[str], repository: Repository) -> NDArray[np.int64]:
+    """For each file, the first with the same text. Equal outputs are still separate results."""
+    first: dict[str, int] = {}
+    return np.array(
+        [
+            file if kind_of(path) == "output" else first.setdefault(repository.files[path], file)
+            for file, path in enumerate(paths)
+        ]
+    )
 
 
-def _read_file(path: str, text: str) -> list[Entry]:
-    passages = [p for p in _cut_ends(path, text) if len(p.text) <= _LONGEST_PASSAGE]
-    if kind_of(path) == "output":
-        passages = _without_repeats(passages)
-    return [_entry(passage) for passage in passages]
-
-
-def _cut_ends(path: str, text: str) -> list[Passage]:
-    """Of a file past its limit, the start and the end, where logs keep settings and results."""
-    half = (_file_limit(path) if _WORD.search(text[:5000] + text[-5000:]) else 2000) // 2
-    if len(text) <= 2 * half:
-        return cut(path, text)
-    head = text[: text.rfind("\n", 0, half) + 1]
-    tail_start = text.find("\n", len(text) - half) + 1 or len(text)
-    skipped = text.count("\n", 0, tail_start)
-    return [*cut(path, head), *(p.moved(skipped) for p in cut(path, text[tail_start:]))]
-
-
-def _without_repeats(passages: list[Passage]) -> list[Passage]:
-    """Of a run of output that says nothing new but numbers, the first and the last passage."""
-    words = [frozenset(re.findall(r"[^\W\d_]{2,}", passage.text)) for passage in passages]
-    return [
-        passage
-        for number, passage in enumerate(passages)
-        if number in (0, len(passages) - 1)
-        or len(passages) <= 12
-        or not words[number - 1] == words[number] == words[number + 1]
-    ]
-
-
-def _entry(passage: Passage) -> Entry:
-    is_code = passage.kind == "code"
-    lines = passage.text.split("\n") if is_code else []
-    defines = [name for name in map(defined_name, lines) if name]
-    counts = Counter(terms(passage.text))
-    counts.update(terms(" ".join([*passage.scope, *defines])) * _NAME_WEIGHT)
-    sets = settings(passage.text, passage.kind) if is_code or passage.kind == "config" else ()
-    if passage.kind == "prose":
-        summary = passage.text
-    else:
-        summary = gist(" ".join([*passage.scope, passage.text]))[:_GIST_CHARS]
-    return Entry(passage, counts, summary, frozenset(defines), frozenset(sets))
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return unit
 
 
 def _file_terms(entries: list[Entry]) -> Counter[str]:
@@ -167,8 +111,9 @@ def _embed(files: list[list[Entry]], embedder: Embedder) -> Vectors:
 
 def _worth_embedding(entries: list[Entry]) -> list[Entry]:
     passage = entries[0].passage
+    ends = _EMBEDDED_AT_EACH_END
     is_bulk = passage.kind in ("output", "config") or is_peripheral(passage.path)
-    return [*entries[:15], *entries[15:][-15:]] if is_bulk else entries
+    return [*entries[:ends], *entries[ends:][-ends:]] if is_bulk else entries
 
 
 def _embed_paths(paths: list[str], embedder: Embedder) -> Vectors:

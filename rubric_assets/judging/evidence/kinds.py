@@ -24,7 +24,7 @@ _VENDORED = re.compile(
     r"|(\.lock|-lock\.\w+|\.min\.js|_pb2\.py)$|(^|/)(licen[cs]e|copying)[^/]*$|(^|/)\.git[^/]*$"
 )
 _CELLS: dict[str, Kind] = {"# %%": "code", "# %% [markdown]": "prose", "# %% [output]": "output"}
-_TEST = re.compile(r"(^|/)tests?/")
+_TEST_OR_DATA = re.compile(r"(^|/)(tests?/|data(sets?)?/.*\.(jsonl?|csv|tsv|txt|xml)$)")
 
 
 def kind_of(path: str) -> Kind:
@@ -33,7 +33,7 @@ def kind_of(path: str) -> Kind:
     if suffix in ("", "txt"):
         if _PROSE_NAME.match(lowered.name) or (suffix and lowered.parts[0] in ("doc", "docs")):
             return "prose"
-        if _CONFIG_NAME.match(lowered.name):
+        if _CONFIG_NAME.match(lowered.name) or "prompts" in lowered.parts:
             return "config"
     kind = "output" if suffix.isdigit() else _KINDS.get(suffix, "code")
     could_be_output = kind == "config" or not suffix
@@ -59,5 +59,5 @@ def kind_at(path: str, text: str, line: int) -> Kind:
 
 
 def is_peripheral(path: str) -> bool:
-    """Vendored, generated or test code: seldom where a paper is implemented."""
-    return bool(_VENDORED.search(path.lower()) or _TEST.search(path.lower()))
+    """Vendored, generated or test code, or a data set: seldom where a paper is implemented."""
+    return bool(_VENDORED.search(path.lower()) or _TEST_OR_DATA.search(path.lower()))

@@ -31,7 +31,7 @@ class Query:
     need: Need
     """What kind of evidence could satisfy it."""
     context: tuple[str, ...] = ()
-    """Its ancestors below the root, from the top down."""
+    """Its ancestors, from the root down."""
 
     def weights(self) -> dict[str, float]:
         """Its own words count most, then those of its nearest ancestor."""
@@ -51,7 +51,7 @@ def query_for(criterion: Criterion, in_document: bool = False) -> Query:
         in_document and stated in (None, "Result Analysis")
     ):
         need = "writing"
-    return Query(criterion.text, need, tuple(branch.text for branch in criterion.ancestors[1:]))
+    return Query(criterion.text, need, tuple(branch.text for branch in criterion.ancestors))
 
 
 @lru_cache(maxsize=4096)

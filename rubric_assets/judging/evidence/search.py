@@ -4,21 +4,19 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 
-import numpy as np
-
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.embedding import Embedder, Vectors
+from rubric_assets.judging.evidence.bm25 import Scores
 from rubric_assets.judging.evidence.index import Index
 from rubric_assets.judging.evidence.passages import Passage, whole_file
 from rubric_assets.judging.evidence.query import Query
 from rubric_assets.judging.evidence.ranking import Ranker
-from rubric_assets.judging.evidence.selection import select
+from rubric_assets.judging.evidence.selection import ranked_in, select, top_files
 from rubric_assets.judging.evidence.words import gist
 
 RETRIEVAL_VERSION = 1
 """Raise it with any change to what is retrieved, so that stored results go stale."""
 EVIDENCE_CHARS = 12_000
-TOP_FILES = 10
 _INDEXES_KEPT = 6
 
 Evidence = tuple[Passage, ...]
@@ -41,7 +39,7 @@ class Search:
         if not self.index.passages:
             return [() for _ in queries]
         found = [
-            tuple(select(self.index, self._ranker.scores(query, vector), chars))
+            tuple(select(self.index, query, self._ranker.scores(query, vector), chars))
             for query, vector in zip(queries, self.embed(queries), strict=True)
         ]
         if self._base is None:
@@ -54,14 +52,13 @@ class Search:
         if not self.index.passages:
             return [() for _ in queries]
         return [
-            self._top_files(np.argsort(-self._ranker.scores(query, vector), kind="stable"), chars)
+            self._top_files(self._ranker.scores(query, vector), chars)
             for query, vector in zip(queries, self.embed(queries), strict=True)
         ]
 
-    def _top_files(self, ranked: np.ndarray, chars: int) -> Evidence:
+    def _top_files(self, scores: Scores, chars: int) -> Evidence:
         index = self.index
-        files = index.file_of[ranked]
-        top = list(dict.fromkeys(files.tolist()))[:TOP_FILES]
+        top = top_files(index, scores)
         texts = {file: index.repository.files[index.paths[file]] for file in top}
         shown: dict[int, list[Passage]] = {}
         # The small files go first, so that the large ones share all the room that is left.
@@ -70,8 +67,8 @@ class Search:
             if len(texts[file]) <= room:
                 shown[file] = [whole_file(index.paths[file], texts[file])]
             else:
-                best = [index.passages[number] for number in ranked[files == file]]
-                shown[file] = within(best, room)
+                best = [index.passages[number] for number in ranked_in(index, file, scores)]
+                shown[file] = _within(best, room)
             chars -= sum(len(passage.text) for passage in shown[file])
         return tuple(passage for file in top for passage in shown[file])
 
@@ -107,7 +104,7 @@ class Searches:
             return self._kept[key]
 
 
-def within(passages: Sequence[Passage], chars: int) -> list[Passage]:
+def _within(passages: Sequence[Passage], chars: int) -> list[Passage]:
     """Those that fit, earlier ones first."""
     kept = []
     for passage in passages:
