@@ -12,6 +12,7 @@ from rubric_assets.files import MEGABYTE, decode
 _LOG_SUFFIXES = (".log", ".out", ".err")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SNIFFED_BYTES = 8192
+_CONTROLS = bytes([*range(8), *range(14, 27), *range(28, 32)])
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,19 @@ class Content:
     """Why the file, or a part of it, is not evidence."""
 
 
+def is_binary(data: bytes) -> bool:
+    """A stray NUL proves nothing: logs and text taken from PDFs have them."""
+    start = data[:_SNIFFED_BYTES]
+    controls = len(start) - len(start.translate(None, _CONTROLS))
+    return b"\0" in start and controls > len(start) / 25 and not start.startswith(_WIDE_MARKS)
+
+
 def read_content(file: File) -> Content:
     with file.open() as stream:
         start = stream.read(_SNIFFED_BYTES)
         if lfs.pointer(start):
             return Content(None, "Git LFS pointer")
-        if b"\0" in start and not start.startswith(_WIDE_MARKS):
+        if is_binary(start):
             return Content(None, "binary data")
         if file.path.lower().endswith(".ipynb"):
             return _notebook(file, start, stream)

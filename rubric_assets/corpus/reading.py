@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from rubric_assets.corpus import lfs, limits, paper_files
+from rubric_assets.corpus.contents import is_binary
 from rubric_assets.corpus.formats.html import read_html
 from rubric_assets.corpus.formats.latex_source import is_packed, read_source
 from rubric_assets.corpus.formats.markdown import read_markdown
@@ -65,14 +66,14 @@ def _outline(path: Path) -> tuple[str, Outline]:
         raise InputError(f"{path}: it is not a PDF, despite its name. Download it again")
     if is_packed(data):
         return "latex", _latex(path)
+    if is_binary(data):
+        raise InputError(f"{path}: it is a binary file. Give the paper as {_FORMATS}")
     if len(data) > limits.PAPER_TEXT_MB * MEGABYTE:
         raise InputError(f"{path}: the file is larger than the limit of {limits.PAPER_TEXT_MB} MB")
-    return _text_outline(path, decode(data))
+    return _text_outline(path, decode(data).replace("\0", ""))
 
 
 def _text_outline(path: Path, text: str) -> tuple[str, Outline]:
-    if "\0" in text[:8192]:
-        raise InputError(f"{path}: it is a binary file. Give the paper as {_FORMATS}")
     if suffix(path) in (".md", ".markdown", ".mmd"):
         return "markdown", read_markdown(text)
     if suffix(path) == ".tex" or re.search(r"(?m)^\\documentclass", text):

@@ -36,6 +36,7 @@ SAVED_AS = {
     "clean": str.encode,
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
+    "a stray NUL": lambda text: text.replace("Short", "Sho\0rt").encode(),
     "blank lines first": lambda text: f"\n\n{text}".encode(),
 }
 
