@@ -130,7 +130,7 @@ class SkillOptions(Options):
 class GenerateOptions(Options):
     models: tuple[str, ...] = ()
     """The entries of `models` that write rubrics."""
-    settings: tuple[_SpecSetting, ...] = Field(default=None, validate_default=True)  # type: ignore[assignment]
+    settings: tuple[_SpecSetting, ...] = Field(default=None, validate_default=True)
     """Names, or mappings that switch `example`, `scaffold` and `skill` separately."""
     repeats: int = Field(default=1, ge=1)
     """Rubrics for each paper, setting and model."""

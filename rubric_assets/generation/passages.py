@@ -8,6 +8,7 @@ from rubric_assets.corpus.paper import Paper, Section
 from rubric_assets.errors import CallError
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.tokens import estimate_tokens
+from rubric_assets.trust.lint_paper import roles
 
 _RUBRIC_TOKENS = 8000
 _SMALLEST_ROOM = 100
@@ -18,8 +19,8 @@ _USABLE_SHARE = 0.9
 @dataclass(frozen=True)
 class Passage:
     heading: str
-    """Of the section in which it starts."""
     text: str
+    reports_results: bool
 
 
 def reply_tokens(config: ModelConfig) -> int:
@@ -55,8 +56,9 @@ def cut(text: str, tokens: int) -> list[str]:
 
 def section_passages(paper: Paper, tokens: int) -> list[Passage]:
     """Each section by itself, cut where it is longer than `tokens`."""
+    results = {section for section, role in roles(paper) if role in ("results", "summary")}
     return [
-        Passage(section.heading, piece.strip())
+        Passage(section.heading, piece.strip(), section in results)
         for section in writer_sections(paper)
         for piece in cut(section.text, tokens)
         if piece.strip()

@@ -35,7 +35,8 @@ async def refine(
     added = Answer(_missed_results(paper, kept, embedder))
     if model and is_stepwise(model.config):
         added = await reworded(paper, added.value, model, repeat)
-    criteria = _spread([*kept, *added.value] or draft.rubric.criteria, paper, embedder)
+    by_text = {c.text: c for c in [*kept, *added.value] or draft.rubric.criteria}
+    criteria = _spread(list(by_text.values()), paper, embedder)
     numbered = tuple(replace(c, id=f"c{n}") for n, c in enumerate(criteria, start=1))
     return Written(Rubric(numbered), (), draft.by_passages, draft.call_ids + added.call_ids)
 

@@ -46,7 +46,7 @@ async def reworded(
     paper: Paper, quoted: Sequence[Criterion], model: Model, repeat: int
 ) -> Answer[list[Criterion]]:
     """A small model cannot revise a rubric, but it can turn a quoted finding into a criterion."""
-    passages = [Passage("Results", criterion.text) for criterion in quoted]
+    passages = [Passage("Results", criterion.text, True) for criterion in quoted]
     answer = await criteria_for(Assignment(paper, repeat=repeat), passages, model)
     criteria = {
         item.text: replace(criterion, text=item.text)

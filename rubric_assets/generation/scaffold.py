@@ -38,19 +38,18 @@ def start_run(assignment: Assignment, config: ModelConfig, max_steps: int) -> Ru
     paper = assignment.paper
     system = instructions("task", skill=assignment.skill)
 
-    def opening(files: str, steps: int) -> tuple[Message, ...]:
-        return (system, user(prompt("agent", title=paper.title, files=files, steps=steps)))
+    def opening(files: str) -> tuple[Message, ...]:
+        return (system, user(prompt("agent", title=paper.title, files=files)))
 
-    frame = request_tokens(Request(opening("", 0), DEFINITIONS)) + 2 * NOTICE_TOKENS
+    frame = request_tokens(Request(opening(""), DEFINITIONS)) + 2 * NOTICE_TOKENS
     free = room(config, frame)
     part_tokens = int(free * _PART_SHARE)
     texts = parts(paper, part_tokens)
     example = example_json(assignment.example, config)
     workspace = Workspace(texts, example, part_tokens)
-    steps = step_limit(max_steps, len(texts))
     files = workspace.listing() + (f"\n\n{prompt('agent_example')}" if example else "")
-    memory = Memory(opening(files, steps), free + NOTICE_TOKENS, workspace.progress)
-    return Run(workspace, memory, steps, free)
+    memory = Memory(opening(files), free + NOTICE_TOKENS, workspace.progress)
+    return Run(workspace, memory, step_limit(max_steps, len(texts)), free)
 
 
 async def write_in_scaffold(assignment: Assignment, model: Model, max_steps: int) -> Written:

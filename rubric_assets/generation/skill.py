@@ -51,7 +51,7 @@ async def distil(model: Model, transcript: Sequence[Message]) -> Answer[str]:
     if is_stepwise(model.config):
         free = min(free, _STEPWISE_RECORD_TOKENS)
     asked = user(prompt(name, record=_record(transcript, free)))
-    answer: Answer[Procedure | ShortProcedure] = await model.structured(  # type: ignore[assignment]
+    answer: Answer[Procedure | ShortProcedure] = await model.structured(
         Request((asked,), reply_tokens=SKILL_TOKENS), schema, _require_steps
     )
     steps = filter(None, map(str.strip, answer.value.steps))

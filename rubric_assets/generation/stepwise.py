@@ -1,9 +1,10 @@
 """Writing with a small local model: one short passage gives one criterion."""
 
+import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from rubric_assets.generation.checklist import Importance, Item, Written, as_rubric, distinct
 from rubric_assets.generation.example import as_example
@@ -13,27 +14,50 @@ from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Message, Model, Request
 from rubric_assets.llm.tokens import request_tokens
 
-REPLY_TOKENS = 120
+REPLY_TOKENS = 160
 _PASSAGE_TOKENS = 400
 _EXAMPLE_SIZE = 4
-
-# Left free, a small model writes headings and repeats itself. This holds it to one sentence.
-Sentence = Annotated[str, Field(pattern=r'^The (code|results) ([^"\\.\n]|\.[0-9]){20,220}\.$')]
+_Schema = TypeVar("_Schema", bound=BaseModel)
+_LINKING_WORDS = {
+    "the",
+    "a",
+    "an",
+    "and",
+    "of",
+    "to",
+    "with",
+    "is",
+    "are",
+    "has",
+    "use",
+    "implement",
+}
 
 
 class OneCriterion(BaseModel):
-    criterion: Sentence
+    criterion: str
     importance: Importance
 
     def item(self) -> Item:
         return Item(text=self.criterion, importance=self.importance)
 
 
+def held_to(passage: Passage, schema: type[_Schema]) -> type[_Schema]:
+    """The schema with its criterion held to one sentence in the passage's own words.
+
+    Left free, a small model writes headings, repeats itself and copies its examples.
+    """
+    found = set(re.findall(r"\w+(?:[-.']\w+)*", passage.text))
+    words = sorted(found | {word.lower() for word in found} | _LINKING_WORDS)
+    choice = "|".join(words).replace(".", r"\.")
+    opening = "The results show that" if passage.reports_results else "The code"
+    sentence = Field(pattern=rf"^{opening}( ({choice})s?,?){{3,40}}\.$")
+    return create_model(schema.__name__, __base__=schema, criterion=(str, sentence))
+
+
 def stepwise_instructions(assignment: Assignment) -> Message:
-    example = assignment.example and "\n".join(
-        f"Criterion: {criterion.text} Importance {criterion.weight:.0f}."
-        for criterion in as_example(assignment.example, _EXAMPLE_SIZE).criteria
-    )
+    criteria = as_example(assignment.example, _EXAMPLE_SIZE).criteria if assignment.example else ()
+    example = "\n".join(f"Criterion: {c.text} Importance {c.weight:.0f}." for c in criteria)
     return instructions("local_task", example, assignment.skill)
 
 
@@ -58,7 +82,10 @@ async def criteria_for(
     assignment: Assignment, passages: Sequence[Passage], model: Model
 ) -> Answer[list[Item]]:
     requests = stepwise_requests(assignment, passages)
-    answers = await gather_all(model.structured(request, OneCriterion) for request in requests)
+    answers = await gather_all(
+        model.structured(request, held_to(passage, OneCriterion))
+        for request, passage in zip(requests, passages, strict=True)
+    )
     call_ids = tuple(call for answer in answers for call in answer.call_ids)
     return Answer([answer.value.item() for answer in answers], call_ids)
 

@@ -18,7 +18,7 @@ from rubric_assets.generation.prompting import Assignment, prompt, user
 from rubric_assets.generation.scaffold import step_limit
 from rubric_assets.generation.stepwise import (
     REPLY_TOKENS,
-    Sentence,
+    held_to,
     short_passages,
     shown,
     stepwise_instructions,
@@ -31,7 +31,7 @@ MEMORY_TOKENS = 2000
 
 class Add(BaseModel):
     action: Literal["add"]
-    criterion: Sentence
+    criterion: str
     importance: Importance
 
 
@@ -51,11 +51,12 @@ class _Desk:
         self.items: list[Item] = []
         self._passages = passages
         self._unread = list(range(1, len(passages) + 1))
+        self._open = passages[0]
         self._done: list[str] = []
 
     def schema(self) -> type[BaseModel]:
         last = self._done[-1] if self._done else None
-        options: list[type[BaseModel]] = [Add] if last == "read" else []
+        options: list[type[BaseModel]] = [held_to(self._open, Add)] if last == "read" else []
         # Reading on without adding is allowed, but not twice running: the draft would stay empty.
         if self._done[-2:] != ["read", "read"] and (self.items or last != "read"):
             if self._unread:
@@ -73,7 +74,8 @@ class _Desk:
         self._done.append(step.action)
         if isinstance(step, Read):
             self._unread.remove(step.passage)
-            return shown(self._passages[step.passage - 1])
+            self._open = self._passages[step.passage - 1]
+            return shown(self._open)
         if isinstance(step, Add):
             before = len(self.items)
             item = Item(text=step.criterion, importance=step.importance)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from rubric_assets.generation.checklist import Item
 from rubric_assets.generation.workspace import ToolError, Workspace, faults
 from rubric_assets.llm.interface import ToolCall
+from rubric_assets.llm.schemas import reply_schema
 
 
 class Tool(BaseModel):
@@ -26,7 +27,7 @@ class ReadFile(Tool):
     """Read a file. A long one comes in parts, numbered from 1."""
 
     path: str
-    part: int = 1
+    part: int = Field(default=1, ge=1)
 
     def run(self, workspace: Workspace) -> str:
         return workspace.read(self.path, self.part)
@@ -90,7 +91,7 @@ _TOOLS: dict[str, type[Tool]] = {
 
 
 def _definition(name: str, tool: type[Tool]) -> dict[str, Any]:
-    parameters = tool.model_json_schema()
+    parameters = dict(reply_schema(tool))
     description = parameters.pop("description")
     function = {"name": name, "description": description, "parameters": parameters}
     return {"type": "function", "function": function}

@@ -93,7 +93,7 @@ def _numbers(paper: Paper, rubric: Rubric) -> Iterator[Finding]:
 
 def _uncovered(gap: Gap) -> Finding:
     about = "" if gap.kind == "experiment" else f" ({sentences(gap.text)[0][:120]})"
-    message = f"No execution or result criterion covers {gap.label}{about}."
+    message = f"No execution or result criterion covers {gap.label.rstrip('.?')}{about}."
     return Finding(f"uncovered_{gap.kind}", None, gap.label, message)
 
 

@@ -8,12 +8,11 @@ from typing import Literal
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.embedding import Embedder
 from rubric_assets.rubric.model import Criterion
-from rubric_assets.trust.lint_paper import exhibits, roles, section_number, sentences
+from rubric_assets.trust.lint_paper import exhibits, experiments, section_number, sentences
 from rubric_assets.trust.lint_sources import Source
 
 _COVERING_COSINE = 0.55
 _QUOTING_OVERLAP = 0.8
-_SHORTEST_EXPERIMENT = 100
 _LABEL = r"[A-Z]?\.?\d+(?:\.\d+)*"
 _POINTER = re.compile(
     rf"(\b(?i:table|tab\.|figure|fig|section|sec\.)|§)(?i:s)?\.? *"
@@ -45,7 +44,6 @@ def find_gaps(
     sources: Sequence[Source],
     embedder: Embedder,
 ) -> list[Gap]:
-    """In the paper's body: appendices are commonly out of a reproduction's scope."""
     branches = {branch.text for criterion in criteria for branch in criterion.ancestors}
     named = set().union(*map(pointers, branches | {criterion.text for criterion in criteria}))
     # Code that could produce a result does not cover that result.
@@ -57,12 +55,11 @@ def find_gaps(
     gaps = [
         Gap("table" if exhibit.label[0] == "T" else "figure", exhibit.label, exhibit.caption)
         for exhibit in exhibits(paper)
-        if exhibit.shows_results and exhibit.role != "appendix" and exhibit.label not in named
+        if exhibit.shows_results and exhibit.label not in named
     ]
     gaps += [
         Gap("experiment", section.heading, section.text)
-        for section, role in roles(paper)
-        if role == "results" and len(section.text) >= _SHORTEST_EXPERIMENT
+        for section in experiments(paper)
         if section.heading not in headings and not _is_named(section.heading, section.text, named)
     ]
     if not gaps or not outcomes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 _SPACED_DIGITS = re.compile(r"(?<=[{$])\d(?: [\d.])+")
-_MARKUP = re.compile(r"\\(?:mathrm|mathbf|text\w*|boldsymbol)|\\[,;! ]|[{}$~]|\\(?=%)")
+_MARKUP = re.compile(r"https?://\S+|\\(?:mathrm|mathbf|text\w*|boldsymbol)|\\[,;! ]|[{}$~]|\\(?=%)")
 _POWER = re.compile(r"(?:(\d+(?:\.\d+)?) *(?:\\times|\\cdot|[×x*·]) *)?10 *\^ *\(?([-+]?\d+)\)?")
 _EXPONENT = re.compile(r"(?<=\d) *[eE] *\^? *([-+]?) *(?=\d)")
 _NUMBER = re.compile(
@@ -14,30 +14,11 @@ _NUMBER = re.compile(
 )
 _UNITS = {"%": 0.01, "percent": 0.01, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 _UNITS |= {"b": 1e9, "billion": 1e9}
-_WORDS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-]
-_WORD_VALUES = {word: value for value, word in enumerate(_WORDS)}
+_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen twenty"
+)
+_WORD_VALUES = {word: value for value, word in enumerate(_WORDS.split())}
 _WORD_VALUES |= {"thirty": 30, "forty": 40, "fifty": 50, "hundred": 100, "thousand": 1000}
 # A tolerance is the rubric's own, and a name or a pointer is no quantity.
 _NO_CLAIM = re.compile(
@@ -88,7 +69,8 @@ def _plain(text: str) -> str:
     text = _SPACED_DIGITS.sub(lambda digits: digits[0].replace(" ", ""), text)
     text = _MARKUP.sub("", text).replace("−", "-")
     text = _POWER.sub(lambda power: f"{power[1] or 1}e{power[2]}", text)
-    return _EXPONENT.sub(r"e\1", text)
+    # People write 10e4 for ten to the fourth.
+    return re.sub(r"(?<![\d.])10e(?=[-+]?\d)", "1e", _EXPONENT.sub(r"e\1", text))
 
 
 def _numbers(plain: str) -> Iterator[_Number]:

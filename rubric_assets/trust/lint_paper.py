@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from rubric_assets.corpus.formats.headings import NUMBERED
@@ -16,7 +17,8 @@ _ROLES: tuple[tuple[Role, str], ...] = (
     (
         "background",
         r"introduction|related|prior work|background|acknowledg|impact|ethic|limitation|proof|"
-        r"future|funding|theor|lemma|discussion|availability|contributions|competing|front matter",
+        r"future|funding|theor|lemma|discussion|availability|contributions|competing|front matter"
+        r"|software and data",
     ),
     ("setup", r"set-?up|settings?\b|implementation|details|data ?sets?|baselines|hyper|metrics"),
     ("results", r"results?\b|experiment|evaluation|ablation|analysis|empirical|compar|findings"),
@@ -70,7 +72,7 @@ _SHOWS_RESULTS = re.compile(
 )
 _SHOWS_DESIGN = re.compile(
     r"overview|illustrat|architecture|schemat|diagram|hyper-?parameter|framework|pipeline|notation"
-    r"|statistics|example|prompt",
+    r"|statistics|example|prompt|case study|visuali[sz]ation",
     re.IGNORECASE,
 )
 
@@ -124,7 +126,7 @@ def roles(paper: Paper) -> Iterator[tuple[Section, Role]]:
             above = "method" if role == "summary" else role
         past_results |= role == "results"
         concluded |= "conclu" in section.heading.lower()
-        yield section, "appendix" if in_appendix and role != "background" else role
+        yield section, "appendix" if in_appendix else role
 
 
 def sentences(text: str) -> list[str]:
@@ -153,16 +155,32 @@ def _statement(text: str, heading: str, role: Role) -> Statement:
     category: Category = "Code Development"
     if finding or running:
         category = "Result Analysis" if finding else "Code Execution"
-    cues = 2 * bool(finding or running or _BUILDING.search(text))
-    cues += bool(_SPECIFIC.search(text)) + 0.5 * bool(re.search(r"\d", text))  # type: ignore[assignment]
-    unfit = bool(_ASIDE.search(text)) + (not 40 <= len(text) <= 450) + text[0].islower()
+    acts = finding or running or _BUILDING.search(text)
+    cues = 2 * bool(acts) + bool(_SPECIFIC.search(text)) + 0.5 * bool(re.search(r"\d", text))
+    unfit = (
+        bool(_ASIDE.search(text) or re.search("proof|lemma|theorem", heading, re.I))
+        + (not 40 <= len(text) <= 450)
+        + text[0].islower()
+    )
     salience = cues + _ROLE_SALIENCE.get(role, 0) - 2.5 * unfit - 1.5
     return Statement(text, heading, role, category, salience)
 
 
+def experiments(paper: Paper) -> list[Section]:
+    """The results sections of the body that state a finding and have no subsections."""
+    numbers = [section_number(section.heading) or "" for section in paper.sections]
+    return [
+        section
+        for (section, role), own in zip(roles(paper), numbers, strict=True)
+        if role == "results" and (_FINDING.search(section.text) or _CAPTION.search(section.text))
+        if not any(number.startswith(f"{own}.") for number in numbers)
+    ]
+
+
 def exhibits(paper: Paper) -> list[Exhibit]:
+    """Those of the body: appendices are commonly out of a reproduction's scope."""
     found: dict[str, Exhibit] = {}
-    for section, role in roles(paper):
+    for section, role in takewhile(lambda placed: placed[1] != "appendix", roles(paper)):
         for kind, number, caption in _CAPTION.findall(section.text):
             label = f"{'Table' if kind[0] == 'T' else 'Figure'} {number}"
             found.setdefault(label, Exhibit(label, caption.strip(), role))

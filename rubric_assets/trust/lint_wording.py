@@ -11,66 +11,12 @@ from rubric_assets.rubric.model import Criterion
 
 _REPEAT_COSINE = 0.85
 _MOST_OWN_WORDS = 2
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "is",
-        "are",
-        "was",
-        "were",
-        "be",
-        "been",
-        "being",
-        "has",
-        "have",
-        "had",
-        "of",
-        "to",
-        "in",
-        "on",
-        "for",
-        "with",
-        "by",
-        "as",
-        "at",
-        "and",
-        "that",
-        "which",
-        "it",
-        "its",
-        "this",
-        "these",
-        "we",
-        "our",
-        "code",
-        "repository",
-        "submission",
-        "reproduction",
-        "implementation",
-        "written",
-        "implement",
-        "implements",
-        "implemented",
-        "correctly",
-        "correct",
-        "properly",
-        "must",
-        "should",
-        "use",
-        "uses",
-        "used",
-        "using",
-        "such",
-        "so",
-        "set",
-        "does",
-    ]
+_FILLER = re.compile(
+    "an?|the|is|are|was|were|be|been|being|has|have|had|of|to|in|on|for|with|by|as|at|and|that"
+    "|which|its?|this|these|we|our|code|repository|submission|reproduction|written|such|so|set|does"
+    "|implement(?:s|ed|ation)?|correct(?:ly)?|properly|must|should|us(?:es?|ed|ing)"
 )
-_OPPOSING = frozenset(
-    ["not", "no", "never", "without", "higher", "lower", "more", "less", "fewer", "better", "worse"]
-)
+_OPPOSING = re.compile("before|after|out|not?|never|without|higher|lower|more|less|better|worse")
 _BUILDING = "implement|load|comput|train|preprocess|defin|build|appl|generat|includ|provid|us"
 _RUNNING = (
     "evaluat|run|report|plot|sav|log|compar|tun|measur|document|visuali[sz]|test|reproduc|achiev"
@@ -102,14 +48,12 @@ _STATE_OF_MIND = re.compile(
     r"|understood|believes?|intend\w*)|(?:deep|clear|good) understanding)\b",
     re.IGNORECASE,
 )
-_EMPTY = frozenset(
-    ["paper", "method", "results", "result", "works", "work", "experiments", "everything", "all"]
-)
+_EMPTY = {"paper", "method", "result", "work", "experiment", "everything", "all"}
 
 
 def content_words(text: str) -> list[str]:
     words = re.findall(r"\w+(?:\.\d+)?|[<>+\-](?= |\d)", text.casefold())
-    return [word.removesuffix("s") or word for word in words if word not in _FILLER]
+    return [word.removesuffix("s") or word for word in words if not _FILLER.fullmatch(word)]
 
 
 def _specifics(text: str) -> list[str]:
@@ -118,10 +62,10 @@ def _specifics(text: str) -> list[str]:
     return [
         word.casefold()
         for position, word in enumerate(words)
-        if word.casefold() in _OPPOSING
+        if _OPPOSING.fullmatch(word.casefold())
         or not word.isalpha()
         or (not word[1:].islower() if position == 0 else not word.islower())
-        if word.casefold() not in _FILLER
+        if not _FILLER.fullmatch(word.casefold())
     ]
 
 
@@ -153,7 +97,7 @@ def _rephrased(one: str, other: str) -> bool:
     """The same sentence with a word swapped is another demand: "training set", "test set"."""
     first, second = content_words(one), content_words(other)
     own = [(Counter(a) - Counter(b)).total() for a, b in ((first, second), (second, first))]
-    same_frame = first[:2] == second[:2] and first[-1:] == second[-1:]
+    same_frame = first[:3] == second[:3] or first[-3:] == second[-3:]
     shared = set(first) & set(second)
     same_order = [w for w in first if w in shared] == [w for w in second if w in shared]
     if all(own):

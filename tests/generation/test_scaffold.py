@@ -114,3 +114,14 @@ def test_a_draft_longer_than_the_memory_is_kept_in_the_workspace(write, paper):
     assert len(written.rubric.criteria) == 300
     assert told(requests, 2) == "rubric.json now has 300 criteria."
     assert "Setting 299" not in json.dumps(requests)
+
+
+def test_raising_the_step_limit_replays_the_turns_before_the_warnings(write, paper):
+    def respond(body):
+        turn = len(body["messages"]) // 2
+        return [READ, *[save(GOOD)] * 9, "Done."][turn - 1]
+
+    with pytest.raises(CallError, match="step limit"):
+        write(paper, "scaffold", respond, max_steps=10)
+    written, requests = write(paper, "scaffold", respond, max_steps=20)
+    assert (len(written.call_ids), len(requests)) == (11, 4)

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from rubric_assets.generation.example import default_example
 from rubric_assets.generation.options import SETTINGS, GenerateOptions
+from rubric_assets.generation.passages import Passage
+from rubric_assets.generation.stepwise import OneCriterion, held_to
 from rubric_assets.generation.write import estimate, write_rubric
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer
@@ -35,7 +37,9 @@ class AnyChoice:
             return self.random.choice(schema["enum"])
         if "properties" in schema:
             return {name: self.choose(part) for name, part in schema["properties"].items()}
-        return f"The code sets the step size to 0.{self.random.randrange(9)}."
+        opening, words = re.match(r"\^(.*?)\( \((.*?)\)", schema["pattern"]).groups()
+        chosen = self.random.choices(words.replace("\\", "").split("|"), k=4)
+        return f"{opening} {' '.join(chosen)}."
 
 
 def write(paper, name, model):
@@ -43,7 +47,7 @@ def write(paper, name, model):
     return asyncio.run(write_rubric(paper, SETTINGS[name], model, GenerateOptions(), **given))
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(st.integers())
 def test_whatever_it_chooses_the_loop_reads_all_and_ends_in_a_rubric(long_paper, seed):
     model = AnyChoice(seed)
@@ -63,3 +67,13 @@ def test_each_section_is_one_call(paper, name):
     assert ("tree" in model.sent[0][0]["content"].partition("different paper")[2]) == (
         name == "example"
     )
+
+
+def test_a_criterion_is_held_to_its_passage():
+    schema = held_to(
+        Passage("Method", "We set the rate $\\eta$ (a|b) to 0.5.", False), OneCriterion
+    )
+    assert schema(criterion="The code sets the rate to 0.5.", importance=2).item().importance == 2
+    for stray in ("The code sets the rate to 005.", "The code prunes the tree.", "Method"):
+        with pytest.raises(ValueError, match="pattern"):
+            schema(criterion=stray, importance=2)

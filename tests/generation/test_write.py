@@ -154,7 +154,8 @@ def test_the_floor_quotes_what_was_built_run_and_found(paper):
 
 
 def test_the_floor_needs_no_english_and_no_headings():
-    text = "我们用随机梯度下降法训练这个深层卷积神经网络。实验结果表明新方法的准确率高于所有的基线方法。"
+    text = "我们用随机梯度下降法训练这个深层卷积神经网络。"
+    text += "实验结果表明新方法的准确率高于所有的基线方法。"
     assert len(extract(Paper("p", "题目", (Section("", text),))).criteria) == 2
 
 

@@ -70,6 +70,14 @@ def test_repeats(first, second, repeats):
     assert found(checklist(first, second), "repeated") == ([("c1", "c0")] if repeats else [])
 
 
+def test_a_rephrased_criterion_is_a_repeat():
+    rubric = checklist(
+        "The smallest weights of the last layer are pruned.",
+        "The last layer of the network is pruned of the smallest weights.",
+    )
+    assert found(rubric, "repeated") == [("c1", "c0")]
+
+
 def test_the_same_leaf_under_another_parent_is_no_repeat():
     leaves = tuple(
         Criterion(n, "It is trained.", 1, ancestors=(Branch(n * 2, n, 1),)) for n in "ab"
