@@ -70,11 +70,6 @@ def estimate(
     return _direct(assignment, config)
 
 
-def estimate_distillation(config: ModelConfig) -> Estimate:
-    read = Range(min(1000, config.context_tokens // 4), min(40_000, config.context_tokens))
-    return Estimate(Range(1, 1), read, Range(SKILL_TOKENS // 10, SKILL_TOKENS * 2), _NONE)
-
-
 def _criteria(part_count: int) -> tuple[Range, Range]:
     """How many criteria are written, and their tokens."""
     count = Range(_CRITERIA.low, _CRITERIA.high + 10 * (part_count - 1))

@@ -16,8 +16,6 @@ from rubric_assets.trust.lint_wording import demands, repeats, unverifiable_word
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.linted import CriterionSourceRow, LintFindingRow
 
-# Raise it when the same rubric would get other findings.
-LINT_VERSION = 1
 _MOST_CODE = 0.75
 _MOST_AT_THE_TOP = 0.7
 _FEWEST_TO_WEIGH = 4

@@ -12,10 +12,9 @@ import numpy as np
 from semantic_text_splitter import TextSplitter
 
 from rubric_assets.corpus.paper import Paper, Section
-from rubric_assets.trust.lint_wording import content_words
+from rubric_assets.trust.lint_wording import stems
 
 _PASSAGE_CHARACTERS = (300, 800)
-_STEM_LETTERS = 5
 
 
 @dataclass(frozen=True)
@@ -52,5 +51,4 @@ def find_sources(paper: Paper, texts: Sequence[str]) -> list[Source]:
 
 def _stems(text: str) -> set[str]:
     # Chinese and Japanese have no spaces, so each of their characters is a word.
-    spaced = re.sub(r"[\u3040-\u9fff]", r" \g<0> ", text)
-    return {word[:_STEM_LETTERS] if word.isalpha() else word for word in content_words(spaced)}
+    return set(stems(re.sub(r"[\u3040-\u9fff]", r" \g<0> ", text)))

@@ -11,12 +11,15 @@ from rubric_assets.rubric.model import Criterion
 
 _REPEAT_COSINE = 0.85
 _MOST_OWN_WORDS = 2
+_STEM_LETTERS = 5
 _FILLER = re.compile(
     "an?|the|is|are|was|were|be|been|being|has|have|had|of|to|in|on|for|with|by|as|at|and|that"
     "|which|its?|this|these|we|our|code|repository|submission|reproduction|written|such|so|set|does"
     "|implement(?:s|ed|ation)?|correct(?:ly)?|properly|must|should|us(?:es?|ed|ing)"
 )
-_OPPOSING = re.compile("before|after|out|not?|never|without|higher|lower|more|less|better|worse")
+_OPPOSING = re.compile("before|after|out|not?|never|without|higher|lower|more|fewer|better|worse")
+_COMPARISON = re.compile(r"\b(?:than|outperform|beat|exceed)")
+_NAME = re.compile(r"(?<=\w)[ ,(]+([A-Z]\w*)|\b(\w+[A-Z]\w*)|\\(\w+)")
 _BUILDING = "implement|load|comput|train|preprocess|defin|build|appl|generat|includ|provid|us"
 _RUNNING = (
     "evaluat|run|report|plot|sav|log|compar|tun|measur|document|visuali[sz]|test|reproduc|achiev"
@@ -56,21 +59,28 @@ def content_words(text: str) -> list[str]:
     return [word.removesuffix("s") or word for word in words if not _FILLER.fullmatch(word)]
 
 
-def _specifics(text: str) -> list[str]:
+def stems(text: str) -> list[str]:
+    return [word[:_STEM_LETTERS] if word.isalpha() else word for word in content_words(text)]
+
+
+def _specifics(text: str, names: set[str]) -> list[str]:
     """The names, numbers and comparisons that set a criterion apart from its look-alikes."""
-    words = re.findall(r"\\?\w+(?:\.\d+)?", text)
-    return [
-        word.casefold()
-        for position, word in enumerate(words)
-        if _OPPOSING.fullmatch(word.casefold())
-        or not word.isalpha()
-        or (not word[1:].islower() if position == 0 else not word.islower())
-        if not _FILLER.fullmatch(word.casefold())
+    found = [
+        word
+        for word in content_words(text)
+        if word in names or not word.isalpha() or _OPPOSING.fullmatch(word)
     ]
+    return found if _COMPARISON.search(text) else sorted(found)
 
 
 def repeats(criteria: Sequence[Criterion], embedder: Embedder) -> dict[str, str]:
     """Each criterion that says again what an earlier one under the same parent says."""
+    names = {
+        name
+        for c in criteria
+        for match in _NAME.findall(c.text)
+        for name in content_words("".join(match))
+    }
     found: dict[str, str] = {}
     first: dict[object, str] = {}
     alike: dict[object, list[Criterion]] = {}
@@ -80,7 +90,7 @@ def repeats(criteria: Sequence[Criterion], embedder: Embedder) -> dict[str, str]
         if earliest != criterion.id:
             found[criterion.id] = earliest
         else:
-            key = (place, *_specifics(criterion.text))
+            key = (place, *_specifics(criterion.text, names))
             alike.setdefault(key, []).append(criterion)
     groups = [group for group in alike.values() if len(group) > 1]
     texts = [criterion.text for group in groups for criterion in group]
@@ -95,14 +105,13 @@ def repeats(criteria: Sequence[Criterion], embedder: Embedder) -> dict[str, str]
 
 def _rephrased(one: str, other: str) -> bool:
     """The same sentence with a word swapped is another demand: "training set", "test set"."""
-    first, second = content_words(one), content_words(other)
+    first, second = stems(one), stems(other)
     own = [(Counter(a) - Counter(b)).total() for a, b in ((first, second), (second, first))]
     same_frame = first[:3] == second[:3] or first[-3:] == second[-3:]
     shared = set(first) & set(second)
     same_order = [w for w in first if w in shared] == [w for w in second if w in shared]
-    if all(own):
-        return max(own) <= _MOST_OWN_WORDS and not same_frame and not same_order
-    return max(own) <= 1 or (max(own) <= _MOST_OWN_WORDS and not same_order)
+    swapped = all(own) and (same_frame or same_order)
+    return max(own) <= _MOST_OWN_WORDS and not swapped
 
 
 def demands(text: str) -> int:

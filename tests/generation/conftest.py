@@ -49,7 +49,9 @@ def with_model(tmp_path):
     def run(work, respond=writer.respond, **config):
         async def session(server):
             async with Session(tmp_path / "responses", experiment="test", warn=print) as opened:
-                model = ModelConfig(model="scripted", base_url=server.base_url, **config)
+                model = ModelConfig(
+                    model="scripted", base_url=server.base_url, revision="1", **config
+                )
                 return await work(opened.model(model, stage="generate"))
 
         with LoopbackServer(respond) as server:

@@ -73,7 +73,7 @@ def test_repeats(first, second, repeats):
 def test_a_rephrased_criterion_is_a_repeat():
     rubric = checklist(
         "The smallest weights of the last layer are pruned.",
-        "The last layer of the network is pruned of the smallest weights.",
+        "Of the last layer, the smallest weights are all pruned.",
     )
     assert found(rubric, "repeated") == [("c1", "c0")]
 
