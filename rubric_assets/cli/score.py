@@ -45,6 +45,9 @@ def score(graded: Path, code_only: bool, errors: Literal["fail", "exclude"], as_
         return
     value = "undefined" if result.value is None else f"{result.value:.6f}"
     print_text(f"Score {value}, with {result.judged_share:.1%} of the weight judged")
-    print_text(f"{counts['pass']} passed, {counts['fail']} failed, {counts['error']} not judged")
+    print_text(f"{counts['pass']} passed, {counts['fail']} failed")
+    if counts["error"]:
+        treatment = "counted as failed" if errors == "fail" else "left out"
+        print_text(f"{counts['error']} without a verdict were {treatment} (--errors {errors})")
     if signed != result.value:
         print_text(f"Penalties outweigh the points: {signed:.6f} before it is raised to 0")

@@ -122,12 +122,12 @@ class _Entries:
         place = "item " + ".".join(map(str, path))
         if not isinstance(item, dict | str):
             raise InputError(f"{self.where}: {place} is not a criterion with a text and a weight")
-        found = named_fields(item) if isinstance(item, dict) else {"text": item}
+        found = named_fields(item if isinstance(item, dict) else {"text": item})
         for name in ("sub_tasks", "children"):
             if found.get(name) and not isinstance(found[name], list):
                 raise InputError(f"{self.where}: {place}: {name} must be a list")
         name = next((name for name in fields.CHILDREN if isinstance(found.get(name), list)), "")
-        children = found.pop(name, []) if name else []
+        children: list[Any] = found.pop(name) if name else []
         self.leaves += not children
         return Entry(place, found, self.of(children, path))
 

@@ -92,7 +92,8 @@ def as_text(value: object) -> str:
         value = int(value)
     text = "" if value is None or isinstance(value, list | dict | set | tuple) else str(value)
     # JSON can spell half a surrogate pair, which could then be neither hashed nor stored.
-    return text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
+    text = text.encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", "").strip()
 
 
 def as_number(value: object) -> float:
@@ -118,4 +119,4 @@ def as_verdict(value: object) -> Verdict | None:
         return None
     number = as_number(value)
     text = as_text(value if math.isnan(number) else number)
-    return _VERDICTS.get(" ".join(text.casefold().replace("_", " ").split()))
+    return _VERDICTS.get(" ".join(text.casefold().rstrip(".").replace("_", " ").split()))

@@ -17,7 +17,8 @@ def nested(entries: list[Entry], where: str) -> list[Entry]:
     top: list[Entry] = []
     branches: dict[tuple[str, ...], Entry] = {}
     for entry in entries:
-        siblings, path = top, ()
+        siblings = top
+        path: tuple[str, ...] = ()
         for ancestor in _ancestors(entry, where):
             path = (*path, as_text(ancestor.get("id")))
             if path not in branches:

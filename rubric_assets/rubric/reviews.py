@@ -13,12 +13,10 @@ from pydantic import BaseModel, ValidationError
 
 from rubric_assets.errors import InputError
 from rubric_assets.files import read_text, write_atomic
-from rubric_assets.rubric.documents import load_json, parse_document
-from rubric_assets.rubric.entries import build_rubric
+from rubric_assets.rubric.documents import load_json
 from rubric_assets.rubric.model import Rubric
-from rubric_assets.rubric.native import native_document
 from rubric_assets.rubric.rows import rubric_digest
-from rubric_assets.rubric.validation import MAX_MB
+from rubric_assets.rubric.validation import MAX_MB, validate
 
 _FORMAT_VERSION = 1
 _File = TypeVar("_File", bound=BaseModel)
@@ -51,7 +49,8 @@ class _RubricFile(BaseModel):
     parent_id: str
     version: int
     source: str
-    rubric: dict[str, Any]
+    rubric: Rubric
+    """Field for field: our file readers trim texts, which would lose their stored calls."""
 
 
 class _VerdictsFile(BaseModel):
@@ -63,8 +62,8 @@ def reviewed_rubrics(reviews_dir: Path, experiment: str, paper: str) -> list[Rev
     found = []
     for path in _files(reviews_dir / experiment / paper, "rubric"):
         stored = _load(path, _RubricFile)
-        rubric = build_rubric(parse_document(stored.rubric, str(path)), str(path))
-        found.append(ReviewedRubric(stored.parent_id, stored.version, rubric, stored.source))
+        validate(stored.rubric, str(path))
+        found.append(ReviewedRubric(stored.parent_id, stored.version, stored.rubric, stored.source))
     return found
 
 
@@ -97,7 +96,7 @@ class PaperReviews:
                     return f"{parent_id}@v{review.version}", False
             version = max((review.version for review in versions), default=1) + 1
             origin = {"parent_id": parent_id, "version": version, "exported_from": exported_from}
-            self._write("rubric", source, origin | {"rubric": native_document(rubric, {})})
+            self._write("rubric", source, origin | {"rubric": asdict(rubric)})
         return f"{parent_id}@v{version}", True
 
     def add_verdicts(self, corrections: Sequence[Correction], source: str) -> list[Correction]:

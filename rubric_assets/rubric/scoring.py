@@ -96,7 +96,7 @@ def _tree_shares(rubric: Rubric) -> dict[str, Fraction]:
             families[parent][branch.id] = branch.weight
             parent = branch.id
         families[parent][criterion.id] = criterion.weight
-    if len(families[None]) == 1:  # the root's own weight means nothing
+    if len(families[None]) == 1 and len(families) > 1:  # the root's own weight means nothing
         families[None] = dict.fromkeys(families[None], 1)
     found: dict[str | None, Fraction] = {None: Fraction(1)}
     for parent, children in families.items():  # parents were met before their children

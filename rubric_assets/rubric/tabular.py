@@ -62,7 +62,7 @@ def table_entries(lines: list[Line], where: str, unit: str = "row") -> list[Entr
             )
         padded = [*cells, *[None] * len(names)]
         entry = Entry(f"{unit} {number}", {n: c for n, c in zip(names, padded, strict=False) if n})
-        if _is_data(entry) and _names(cells) != names:
+        if _is_filled(entry) and not _is_total(cells) and _names(cells) != names:
             entries.append(entry)
     return entries
 
@@ -76,9 +76,10 @@ def _strength(cells: list[object]) -> int:
     return len(names & _KNOWN) if names.intersection(fields.TEXT) else 0
 
 
-def _is_data(entry: Entry) -> bool:
-    """Neither an empty row nor a row of totals."""
-    filled = [as_text(value) for value in entry.fields.values() if as_text(value)]
-    if field_name("".join(filled[:1])) in _TOTALS and len(filled) <= 3:
-        return False
+def _is_filled(entry: Entry) -> bool:
     return any(as_text(value) for name, value in entry.fields.items() if name in _KNOWN)
+
+
+def _is_total(cells: list[object]) -> bool:
+    label, *sums = filter(None, map(as_text, cells))
+    return field_name(label) in _TOTALS and all(text[0] in "=+-0123456789" for text in sums)

@@ -1,0 +1,190 @@
+import csv
+import json
+from dataclasses import replace
+
+import pytest
+from openpyxl import load_workbook
+
+from rubric_assets.project import Project
+from rubric_assets.rubric.reviews import Correction, corrected_verdicts, reviewed_rubrics
+from rubric_assets.rubric.rows import criterion_rows
+from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.tables.inputs import CandidateRow
+from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow
+from rubric_assets.warehouse.tables.written import RubricRow
+from tests.rubric.strategies import KINDS, checklist, tree
+
+CODE = KINDS[0]
+FLAT, TREE = "p/direct/m/0", "p/reference"
+RUBRICS = {
+    FLAT: checklist(
+        "importance", [("=α is set ", 5, CODE), ("a\r\nb\x08", 3, CODE), ("c", 1, CODE)]
+    ),
+    TREE: tree(("root ", 1, [(" x\t", 1 / 3, [("a", 1, CODE)]), ("y ", 2, [("b", 1, CODE)] * 2)])),
+}
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    of = {"paper": "p", "rubric_id": FLAT, "candidate": "agent"}
+    sizes = {"n_files": 1, "n_skipped": 0}
+    rows = [
+        CandidateRow(
+            paper="p", candidate="agent", system="s", synthetic=False, content_hash="h", **sizes
+        ),
+        CitationRow(
+            **of, criterion_id="c1", path="a.py", start_line=1, end_line=2, quote="q", holds=True
+        ),
+    ]
+    for id_, verdict in {"c1": "pass", "c2": "fail", "c3": "error"}.items():
+        rows.append(
+            JudgmentRow(**of, criterion_id=id_, verdict=verdict, reasoning="=why", call_ids=[])
+        )
+    for id_, rubric in RUBRICS.items():
+        made = {
+            "setting": "s",
+            "model": "m",
+            "origin": "generated",
+            "content_hash": "",
+            "call_ids": [],
+        }
+        rows.append(RubricRow(paper="p", rubric_id=id_, scale=rubric.scale, n_criteria=3, **made))
+        rows += criterion_rows("p", id_, rubric)
+    path = tmp_path_factory.mktemp("warehouse") / "results.duckdb"
+    build_database(path, [("study", row) for row in rows])
+    return path
+
+
+@pytest.fixture
+def project(tmp_path, database):
+    project = Project(tmp_path)
+    project.warehouse.mkdir()
+    project.database.symlink_to(database)
+    return project
+
+
+@pytest.fixture
+def export(project, rubrics):
+    def rows(*arguments):
+        assert rubrics("review", "export", "study", *arguments, "--out", "out.csv").exit_code == 0
+        with (project.root / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    return rows
+
+
+@pytest.fixture
+def send_back(project, rubrics):
+    """Save the rows as Excel's plain CSV does in much of Europe, and import them."""
+
+    def send(rows):
+        with (project.root / "in.csv").open("w", encoding="cp1252", errors="replace") as file:
+            writer = csv.DictWriter(file, list(rows[0]), delimiter=";")
+            writer.writeheader()
+            writer.writerows(rows)
+        result = rubrics("review", "import", "in.csv", "--json")
+        return json.loads(result.stdout) if result.exit_code == 0 else result.stderr
+
+    return send
+
+
+def versions(project):
+    return reviewed_rubrics(project.reviews, "study", "p")
+
+
+@pytest.mark.parametrize("rubric_id", RUBRICS)
+def test_an_unedited_sheet_makes_no_version(project, export, send_back, rubric_id):
+    assert send_back(export(rubric_id))["is_new"] is False
+    assert versions(project) == []
+
+
+def test_each_edit_is_one_version_and_the_rest_is_byte_identical(project, export, send_back):
+    rows = export(FLAT)
+    rows[2] |= {"text": "reworded", "category": "result match"}
+    assert send_back(rows)["rubric_id"] == send_back(rows)["rubric_id"] == f"{FLAT}@v2"
+    copied = rows[0] | {"text": "a copy, edited"}
+    assert (
+        send_back([copied, rows[0], {"text": "new", "importance": 2}])["rubric_id"] == f"{FLAT}@v3"
+    )
+
+    second, third = versions(project)
+    first, middle, last = RUBRICS[FLAT].criteria
+    assert (second.parent_id, second.version, second.source) == (FLAT, 2, "in.csv")
+    assert second.rubric.criteria == (
+        first,
+        middle,
+        replace(last, text="reworded", category=KINDS[2]),
+    )
+    assert [c.text for c in third.rubric.criteria] == ["a copy, edited", first.text, "new"]
+    assert third.rubric.criteria[1] == first
+
+
+def test_a_tree_keeps_its_ancestors_through_xlsx(project, rubrics):
+    rubrics("review", "export", "study", TREE, "--out", "tree.xlsx")
+    book = load_workbook(project.root / "tree.xlsx")
+    book.active.delete_rows(7)
+    book.save(project.root / "tree.xlsx")
+    assert "Stored" in rubrics("review", "import", "tree.xlsx").stdout
+    assert versions(project)[0].rubric.criteria == RUBRICS[TREE].criteria[:2]
+    assert "exists" in rubrics("review", "export", "study", TREE, "--out", "tree.xlsx").stderr
+
+
+def test_an_emptied_branch_does_not_become_a_criterion(project, export, send_back):
+    send_back([row for row in reversed(export(TREE)) if row["text"] != "a"])
+    assert set(versions(project)[0].rubric.criteria) == set(RUBRICS[TREE].criteria[1:])
+
+
+def test_verdicts_are_corrected_or_confirmed_and_the_latest_counts(project, export, send_back):
+    rows = export(FLAT, "--verdicts")
+    assert rows[0]["citations"] == "a.py:1-2: q"
+    rows[0]["confirmed"] = "Yes"
+    rows[1] |= {"verdict": "PASS", "note": "see b.py"}
+    done = send_back(rows)
+    assert (done["n_corrected"], done["n_confirmed"], done["n_new"]) == (1, 1, 2)
+    assert send_back(rows)["n_new"] == 0
+    send_back([rows[0] | {"verdict": "fail"}])
+    assert corrected_verdicts(project.reviews, "study", "p") == [
+        Correction(FLAT, "agent", "h", "c1", "=α is set ", "fail", ""),
+        Correction(FLAT, "agent", "h", "c2", "a\r\nb\x08", "pass", "see b.py"),
+    ]
+    assert len(list(project.reviews.rglob("*.json"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "edit", "cause"),
+    [
+        ([FLAT], {"importance": 6}, "from 1 to 5"),
+        ([FLAT], {"category": "Cod"}, "'Cod'"),
+        ([FLAT], {"origin": "{}"}, "origin cell"),
+        ([TREE], {"origin": "", "id": "", "parent": ""}, "parent column"),
+        ([FLAT, "--verdicts"], {"confirmed": "yes"}, "pass or fail"),
+        ([FLAT, "--verdicts"], {"verdict": "maybe"}, "'maybe'"),
+        ([FLAT, "--verdicts"], {"verdict": "pass", "text": "other"}, "not the one that was judged"),
+    ],
+)
+def test_a_bad_row_stores_nothing(project, export, send_back, arguments, edit, cause):
+    rows = export(*arguments)
+    message = send_back([*rows[:-1], rows[-1] | edit])
+    assert cause in message
+    assert f"in.csv: row {len(rows) + 1}" in message
+    assert not project.reviews.exists()
+
+
+def test_a_sheet_cannot_name_a_folder_outside_reviews(export, send_back):
+    rows = [row | {"origin": row["origin"].replace('"study"', '".."')} for row in export(FLAT)]
+    assert "origin cell" in send_back(rows[:2])
+
+
+def test_a_review_stored_by_the_first_release_is_read(tmp_path):
+    folder = tmp_path / "study" / "p"
+    folder.mkdir(parents=True)
+    criterion = {"id": "c1", "text": "a", "weight": 2, "category": CODE, "ancestors": []}
+    stored = {"format_version": 1, "source": "s.csv", "parent_id": FLAT, "version": 2}
+    stored["rubric"] = {"scale": "importance", "criteria": [criterion]}
+    (folder / "rubric-0001.json").write_text(json.dumps(stored))
+    [review] = reviewed_rubrics(tmp_path, "study", "p")
+    assert review.rubric == checklist("importance", [("a", 2, CODE)])
+
+
+def test_a_misspelt_rubric_is_answered_with_the_nearest(project, rubrics):
+    assert FLAT in rubrics("review", "export", "study", "p/direct", "--out", "x.csv").stderr
