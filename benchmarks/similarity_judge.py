@@ -1,4 +1,4 @@
-"""The similarity judge against people: its threshold chosen on one submission, tried on the other."""
+"""The similarity judge against people, with its threshold chosen on the other submission."""
 
 from dataclasses import dataclass
 

@@ -130,6 +130,7 @@ def _document(
                 "agreement": judgment.agreement,
                 "escalated": judgment.escalated,
             }
+            | ({"ancestors": [*map(vars, criterion.ancestors)]} if criterion.ancestors else {})
             for criterion, judgment in zip(rubric.criteria, judgments, strict=True)
         ],
     }

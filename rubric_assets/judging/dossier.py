@@ -10,14 +10,14 @@ from rubric_assets.judging.evidence.paper_parts import PAPER_CHARS, PaperSearch
 from rubric_assets.judging.evidence.passages import whole_file
 from rubric_assets.judging.evidence.query import Query, query_for
 from rubric_assets.judging.evidence.search import EVIDENCE_CHARS, Evidence, Search
-from rubric_assets.judging.grouping import group_by_evidence
+from rubric_assets.judging.grouping import essentials, group_by_evidence
 from rubric_assets.judging.options import JudgeOptions
 from rubric_assets.judging.prompting import Case, verdict_request
 from rubric_assets.llm.interface import Request
 from rubric_assets.rubric.model import Rubric
 
-_GROUP_CHARS = 3 * EVIDENCE_CHARS
-_WHOLE_DOCUMENT_CHARS = 5 * EVIDENCE_CHARS
+_MOST_CHARS = 5 * EVIDENCE_CHARS
+"""Of a group's evidence, or of a document that is shown whole."""
 _RESERVED_TOKENS = 1500
 _CHARS_PER_TOKEN = 2.5
 """Low enough for dense code and the labels between passages."""
@@ -74,8 +74,8 @@ class Dossier:
         evidence = self.evidence(queries)
         groups = [[position] for position in range(len(queries))]
         if self.options.grouped:
-            limit = _WHOLE_DOCUMENT_CHARS if self._is_short_document else _GROUP_CHARS
-            groups = group_by_evidence(evidence, min(limit, self.room // 2))
+            evidence = [essentials(passages) for passages in evidence]
+            groups = group_by_evidence(evidence, min(_MOST_CHARS, self.room // 2))
         return [
             Case(
                 tuple(queries[position] for position in group),
@@ -110,5 +110,5 @@ class Dossier:
     def _is_short_document(self) -> bool:
         """Whether something is absent from a text can be told only from all of it."""
         sizes = [len(text) for text in self.repository.files.values()]
-        limit = min(_WHOLE_DOCUMENT_CHARS, self.room - self._paper_chars)
+        limit = min(_MOST_CHARS, self.room - self._paper_chars)
         return len(sizes) == 1 and self._kinds <= {"prose", "output"} and sizes[0] <= limit

@@ -5,6 +5,13 @@ from collections.abc import Sequence
 from rubric_assets.judging.evidence.passages import Passage
 
 GROUP_SIZE = 12
+_LEADING = 4
+
+
+def essentials(evidence: Sequence[Passage]) -> tuple[Passage, ...]:
+    """What a criterion brings to a group: its leading passages, and the best of each other file."""
+    best = {passage.path: passage for passage in reversed(evidence)}
+    return tuple(p for rank, p in enumerate(evidence) if rank < _LEADING or best[p.path] is p)
 
 
 def group_by_evidence(evidence: Sequence[Sequence[Passage]], chars: int) -> list[list[int]]:

@@ -31,7 +31,7 @@ class JudgeOptions(Options):
     """An entry of `models` that decides the doubtful criteria."""
     baselines: tuple[Baseline, ...] = ()
     """Ratings of the whole repository, without a rubric, by `model`."""
-    threshold: float = Field(default=0.4, ge=0, le=1)
+    threshold: float = Field(default=0.38, ge=0, le=1)
     """The cosine from which the similarity judge passes a criterion."""
 
     @property

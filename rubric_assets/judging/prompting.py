@@ -44,7 +44,7 @@ def fenced(label: str, text: str) -> str:
     return f"<<< {tag} {label}\n{text}\n>>> {tag}"
 
 
-def shown_files(passages: Iterable[Passage]) -> list[str]:
+def _files(passages: Iterable[Passage]) -> list[str]:
     """In the repository's order, so that requests with like evidence start alike."""
     ordered = sorted(passages, key=lambda passage: (passage.path, passage.start_line))
     return [
@@ -55,10 +55,9 @@ def shown_files(passages: Iterable[Passage]) -> list[str]:
 
 def verdict_request(case: Case, paper: PaperSearch | None, paper_chars: int) -> Request:
     blocks = [fenced("notes for the judge", paper.notes)] if paper and paper.notes else []
-    blocks += ["# Submission", *shown_files(case.evidence)]
     if paper and (parts := paper.parts(case.queries, paper_chars)):
         blocks += ["# Paper", *(fenced(part.heading, part.text) for part in parts)]
-    blocks += _criteria(case.queries)
+    blocks += ["# Submission", *_files(case.evidence), *_criteria(case.queries)]
     return Request(
         messages=(
             {"role": "system", "content": prompt("judge")},

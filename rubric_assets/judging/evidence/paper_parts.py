@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -51,11 +52,10 @@ class PaperSearch:
     def parts(self, queries: Sequence[Query], chars: int = PAPER_CHARS) -> list[PaperPart]:
         """In the paper's order. Several queries take turns to add their next best part."""
         chosen: set[int] = set()
-        for row in zip(*map(self._ranked, queries), strict=False):
-            for number in row:
-                if number not in chosen and len(self._parts[number].text) <= chars:
-                    chosen.add(number)
-                    chars -= len(self._parts[number].text)
+        for number in chain.from_iterable(zip_longest(*map(self._ranked, queries))):
+            if number not in (None, *chosen) and len(self._parts[number].text) <= chars:
+                chosen.add(number)
+                chars -= len(self._parts[number].text)
         return [self._parts[number] for number in sorted(chosen)]
 
     def _ranked(self, query: Query) -> list[int]:
