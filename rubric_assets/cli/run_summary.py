@@ -87,21 +87,19 @@ def print_problems(summary: dict[str, Any]) -> None:
         note("\n".join(f"  {f['asset']}, {f['key']}: {f['message']}" for f in failures))
     if summary["stopped"]:
         note(
-            "\nThe run stopped early, so the results are partial. Fix the cause and run again to resume."
+            "\nThe run stopped, so the results are partial. Fix the cause and run again to resume."
         )
 
 
 def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
     rows, spec = summary["leaderboard"], study.spec
-    judges = {row["judge"] for row in rows if row["judge"]}
+    judges = ", ".join(sorted({row["judge"] for row in rows if row["judge"]}))
     judged = min(
         (row["judged_share"] for row in rows if row["judged_share"] is not None), default=1
     )
     has_gaps = any(row[figure] is None for row in rows for figure in _FIGURES)
     return [
-        f"Judge: {', '.join(sorted(judges))}; {judged:.1%} of the weight judged."
-        if judges
-        else None,
+        f"Judge: {judges}, with verdicts on {judged:.1%} of the weight." if judges else None,
         "`extract` uses no model: it is the floor that a model has to beat."
         if any(row["origin"] == "floor" for row in rows)
         else None,

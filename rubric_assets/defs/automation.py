@@ -1,8 +1,8 @@
 """Runs that nobody starts: when files change, and on a schedule."""
 
 import json
-import time
 from collections.abc import Iterator
+from time import time
 from typing import Any
 
 import dagster as dg
@@ -62,7 +62,7 @@ def build_automation(experiment: Experiment, study: Study) -> dg.Definitions:
 def _look(
     experiment: Experiment, context: dg.SensorEvaluationContext, paper_job: str, summary_job: str
 ) -> Iterator[dg.RunRequest | dg.SkipReason]:
-    study, now = experiment.open_study(), time.time()
+    study, now = experiment.open_study(), time()
     fail_abandoned_runs(context.instance)
     removed = experiment.sync_partitions(context.instance, study)
     before = {paper: _Files(**seen) for paper, seen in json.loads(context.cursor or "{}").items()}

@@ -28,6 +28,8 @@ _SHOWN = {
     "scores": ("rubric_id", "candidate", "score", "judged_share", "judge"),
     "variants": ("variant", "role", "kind", "description"),
     "trust_figures": ("rubric_id", "figure", "value", "low", "high", "judge"),
+    "judge_labels": ("paper", "text", "label", "verdict"),
+    "judge_metrics": ("judge", "source", "category", "metric", "value", "low", "high"),
     "metrics": ("rubric_id", "metric", "threshold", "value", "undefined_reason"),
     "summaries": ("setting", "model", "metric", "threshold", "mean", "low", "high", "n_papers"),
 }

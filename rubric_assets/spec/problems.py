@@ -49,6 +49,8 @@ def meaning_problems(spec: Spec) -> Iterator[Problem]:
     ]:
         if folder and not folder.is_dir():
             yield Problem(place, f"{folder} is a file; give the folder that holds it")
+    if spec.trust and not spec.candidates:
+        yield Problem(("trust",), "it damages one of the `candidates`; add that section")
     if spec.schedule is not None and not _is_cron(spec.schedule):
         yield Problem(("schedule",), 'not a cron expression; "0 3 * * *" is daily at 03:00 UTC')
 
@@ -140,18 +142,17 @@ def _papers(spec: Spec) -> Iterator[Problem]:
         yield Problem(("papers", "path"), str(error))
         return
     example, skill = spec.generate.example, spec.generate.skill
+    good = spec.trust.candidate if spec.trust else ""
     uses: list[tuple[Place, str | None]] = [
         *((("papers", "only", n), paper) for n, paper in enumerate(spec.papers.only or ())),
+        *((("papers", "topics", paper), paper) for paper in spec.papers.topics),
+        *((("trust", "candidate", paper), paper) for paper in good if isinstance(good, dict)),
         (("generate", "example", "paper"), example.paper if example else None),
         (("generate", "skill", "paper"), skill.paper if skill else None),
     ]
     for place, paper in uses:
         if paper is not None and paper not in sources:
             yield Problem(place, _unknown("paper", paper, sources))
-    for paper in spec.papers.topics:
-        # A topic may outlive its paper, so only a near miss counts as a mistake.
-        if paper not in sources and get_close_matches(paper, sources, cutoff=0.85):
-            yield Problem(("papers", "topics", paper), _unknown("paper", paper, sources))
     if example and example.paper in sources and not sources[example.paper].reference:
         yield Problem(
             ("generate", "example", "paper"),

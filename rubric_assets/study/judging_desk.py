@@ -45,6 +45,12 @@ def as_judged(study: Study, rubric: Rubric) -> Rubric:
     return code_only(rubric) if study.spec.judge.code_only else rubric
 
 
+def unjudged(judgments: Sequence[Judgment]) -> str:
+    """Why a rerun should judge again; empty when every criterion has a verdict."""
+    causes = [judgment.reasoning for judgment in judgments if judgment.verdict == "error"]
+    return f"{len(causes)} of {len(judgments)} judgments failed: {causes[0]}" if causes else ""
+
+
 class JudgingDesk:
     """Nothing is read until a cell needs it, so making one while planning is free."""
 

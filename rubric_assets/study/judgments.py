@@ -8,14 +8,14 @@ from rubric_assets.files import digest
 from rubric_assets.generation.extract import extract
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
-from rubric_assets.rubric.model import Rubric
+from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.rubric.reviews import Correction, corrected_verdicts
 from rubric_assets.spec.model import NO_MODEL
 from rubric_assets.study.candidates import CANDIDATES
 from rubric_assets.study.checks import Check, Record
 from rubric_assets.study.forecast import Forecast, Range, forecast_judging
 from rubric_assets.study.guidance import excluded_reason
-from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version
+from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version, unjudged
 from rubric_assets.study.papers import paper_hash
 from rubric_assets.study.references import REFERENCES
 from rubric_assets.study.rubrics import RUBRICS, all_rubrics, unwritten
@@ -23,6 +23,7 @@ from rubric_assets.study.stage import Cell, Result, Stage, without_model
 from rubric_assets.study.stored_rubrics import StoredRubric
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.tables import Row
+from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow, ScoreRow
 from rubric_assets.warehouse.tables.written import RubricRow
@@ -87,19 +88,39 @@ async def _judge(
 ) -> Result:
     rubric, rubric_id = as_judged(desk.study, stored.load()), stored.row.rubric_id
     judged = await desk.judge(session).judge(rubric, await desk.repository(candidate), desk.paper)
-    by_criterion = {(c.criterion_id, c.criterion_text): c for c in corrections}
+    # A review of this version comes last, and so wins over one of the original.
+    by_criterion = {
+        (c.criterion_id, c.criterion_text): c
+        for c in sorted(corrections, key=lambda c: c.rubric_id == rubric_id)
+    }
     rows: list[Row] = []
     final = []
     for criterion, judgment in zip(rubric.criteria, judged, strict=True):
         correction = by_criterion.get((criterion.id, criterion.text))
-        final.append(_corrected(judgment, correction) if correction else judgment)
-        rows += _judgment_rows(candidate, rubric_id, final[-1], correction and judgment.verdict)
+        overruled = correction if correction and correction.verdict != judgment.verdict else None
+        final.append(_corrected(judgment, overruled) if overruled else judgment)
+        rows += _judgment_rows(candidate, rubric_id, final[-1], overruled and judgment.verdict)
+        if correction and correction.rubric_id == rubric_id:
+            rows.append(_label_row(candidate, criterion, correction, judgment))
     score = desk.score_row(rubric_id, rubric, candidate.candidate, final)
-    causes = [judgment.reasoning for judgment in final if judgment.verdict == "error"]
-    unfinished = (
-        f"{len(causes)} of {len(final)} criteria got no verdict: {causes[0]}" if causes else ""
+    return Result([*rows, score], unjudged(final), failed=score.score is None)
+
+
+def _label_row(
+    candidate: CandidateRow, criterion: Criterion, correction: Correction, judgment: Judgment
+) -> JudgeLabelRow:
+    return JudgeLabelRow(
+        labels="reviews",
+        paper=candidate.paper,
+        submission=candidate.candidate,
+        criterion_id=criterion.id,
+        text=criterion.text,
+        category=str(criterion.category),
+        label=correction.verdict,
+        verdict=judgment.verdict,
+        reasoning=judgment.reasoning,
+        call_ids=list(judgment.call_ids),
     )
-    return Result([*rows, score], unfinished, failed=bool(causes) and score.score is None)
 
 
 def _corrected(judgment: Judgment, correction: Correction) -> Judgment:
@@ -169,9 +190,7 @@ def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
     desk, seen = JudgingDesk(study, JUDGMENTS.name, paper), set[str]()
     judge, rubrics = desk.judge(session), all_rubrics(study, paper)
     pending = {cell.key for cell in study.pending(JUDGMENTS, paper).values()}
-    to_come = sum(
-        (Range(e.criteria.low, e.criteria.high) for _, e in unwritten(study, paper)), Range()
-    )
+    stand_in = stand_in_for_unwritten(desk)
     for candidate in study.rows(CANDIDATES, paper, CandidateRow):
         for stored in rubrics:
             if _key(stored.row.rubric_id, candidate) in pending:
@@ -182,20 +201,24 @@ def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
             if _key(f"{paper}/{baseline}", candidate) in pending:
                 calls = judge.planned_rating(baseline, desk.read(candidate), desk.paper)
                 yield from forecast_judging(calls, study.spec, session, seen)
-        if to_come.high:
-            yield from _forecast_unwritten(desk, candidate, to_come, session)
+        if stand_in:
+            sample, factor = stand_in
+            calls = judge.planned_calls(sample, desk.read(candidate), desk.paper)
+            yield from (f.times(factor) for f in forecast_judging(calls, study.spec, None, set()))
 
 
-def _forecast_unwritten(
-    desk: JudgingDesk, candidate: CandidateRow, criteria: Range, session: Session
-) -> Iterator[Forecast]:
-    """Criteria that do not exist yet are priced like the paper's own statements."""
+def stand_in_for_unwritten(desk: JudgingDesk) -> tuple[Rubric, Range] | None:
+    """Criteria that do not exist yet are priced like a sample of the paper's own statements.
+
+    Returns the sample, and how many times as many criteria there will be.
+    """
+    expected = [estimate.criteria for _, estimate in unwritten(desk.study, desk.paper_id)]
+    if not expected:
+        return None
     statements = extract(desk.paper).criteria
     sample = Rubric(statements[:: max(1, len(statements) // _SAMPLED_CRITERIA)])
-    calls = desk.judge(session).planned_calls(sample, desk.read(candidate), desk.paper)
-    factor = criteria * _SAMPLING_ERROR * Range.exactly(1 / len(sample.criteria))
-    for forecast in forecast_judging(calls, desk.study.spec, None, set()):
-        yield forecast.times(factor)
+    criteria = sum((Range(count.low, count.high) for count in expected), Range())
+    return sample, criteria * _SAMPLING_ERROR * Range.exactly(1 / len(sample.criteria))
 
 
 def _verdicts(study: Study, stage: Stage, paper: str) -> list[Record]:

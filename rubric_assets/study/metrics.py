@@ -12,11 +12,12 @@ from rubric_assets.study.rubrics import RUBRICS, all_rubrics
 from rubric_assets.study.stage import Cell, Stage, without_model
 from rubric_assets.study.stored_rubrics import StoredRubric
 from rubric_assets.study.study import Study
+from rubric_assets.study.trust import TRUST
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
-SCORING_STAGES = (JUDGMENTS,)
+_SCORING_STAGES = (JUDGMENTS, TRUST)
 
 
 def _version(study: Study) -> dict[str, object]:
@@ -58,7 +59,7 @@ def _intrinsic_cells(
 
 def _extrinsic_cells(study: Study, subjects: list[RubricRow], reference: RubricRow) -> list[Cell]:
     scores = defaultdict(list)
-    for stage in SCORING_STAGES:
+    for stage in _SCORING_STAGES:
         for row in study.rows(stage, reference.paper, ScoreRow):
             scores[row.rubric_id].append(row)
     cells = []
@@ -81,6 +82,6 @@ METRICS = Stage(
     "metrics",
     "Each rubric against the reference: by its words, by its meaning, and by the scores it gives.",
     _plan,
-    needs=(REFERENCES, RUBRICS, *SCORING_STAGES),
+    needs=(REFERENCES, RUBRICS, *_SCORING_STAGES),
     version=_version,
 )

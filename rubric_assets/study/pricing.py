@@ -12,9 +12,10 @@ from rubric_assets.study.references import REFERENCES
 from rubric_assets.study.results import stages_of
 from rubric_assets.study.rubrics import RUBRICS
 from rubric_assets.study.study import Study
+from rubric_assets.study.trust import VARIANTS
 from rubric_assets.warehouse.tables.provenance import FailureRow
 
-_INPUTS = (PARSED_PAPERS, REFERENCES, CANDIDATES, EXAMPLES)
+_INPUTS = (PARSED_PAPERS, REFERENCES, CANDIDATES, EXAMPLES, VARIANTS)
 
 
 @dataclass(frozen=True)

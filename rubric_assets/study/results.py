@@ -5,9 +5,11 @@ from functools import partial
 from itertools import chain
 
 from rubric_assets.files import code_digest, digest
+from rubric_assets.judging.evaluation import metric_rows
 from rubric_assets.metrics.rows import summary_rows
 from rubric_assets.study.candidates import CANDIDATES
 from rubric_assets.study.guidance import EXAMPLES, SKILL
+from rubric_assets.study.judge_eval import JUDGE_EVAL
 from rubric_assets.study.judging_desk import judge_label
 from rubric_assets.study.judgments import JUDGMENTS
 from rubric_assets.study.lint import LINT
@@ -17,15 +19,17 @@ from rubric_assets.study.references import REFERENCES
 from rubric_assets.study.rubrics import RUBRICS
 from rubric_assets.study.stage import WHOLE_EXPERIMENT, Cell, Stage, without_model
 from rubric_assets.study.study import Study, address_of
+from rubric_assets.study.trust import TRUST, VARIANTS
 from rubric_assets.warehouse.publish import is_current, publish
 from rubric_assets.warehouse.store import Manifest, RowType
 from rubric_assets.warehouse.tables import Row
+from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MetricRow
 from rubric_assets.warehouse.tables.provenance import ExperimentRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
-_SUMMARIZED = (REFERENCES, RUBRICS, JUDGMENTS, METRICS)
+_SUMMARIZED = (REFERENCES, RUBRICS, JUDGMENTS, TRUST, METRICS, JUDGE_EVAL)
 
 
 def _plan(study: Study, _: str) -> list[Cell]:
@@ -41,7 +45,8 @@ def _plan(study: Study, _: str) -> list[Cell]:
     inputs = {
         "cells": digest([cell.content for stage in _SUMMARIZED for cell in study.current(stage)]),
         "threshold": experiment.threshold,
-        "code": code_digest("metrics"),
+        "judge": experiment.judge,
+        "code": code_digest("metrics", "judging/evaluation"),
     }
     return [
         Cell("experiment", {"row": digest(vars(experiment))}, without_model(lambda: [experiment])),
@@ -54,14 +59,16 @@ def _statistics(study: Study) -> list[Row]:
         cells = (cell for stage in _SUMMARIZED for cell in study.current(stage))
         return [row for cell in cells for row in study.store.rows(cell, row_type)]
 
-    return summary_rows(every(RubricRow), every(MetricRow), every(ScoreRow), study.spec.metrics)
+    rows = summary_rows(every(RubricRow), every(MetricRow), every(ScoreRow), study.spec.metrics)
+    labelled = every(JudgeLabelRow)
+    return [*rows, *(metric_rows(judge_label(study), labelled) if labelled else ())]
 
 
 RESULTS = Stage(
     "results",
     "Means, intervals and tests over all papers, published with all else as results.duckdb.",
     _plan,
-    needs=(LINT, METRICS),
+    needs=(LINT, METRICS, JUDGE_EVAL),
     per_paper=False,
     version=lambda study: study.spec_file.digest,
 )
@@ -70,6 +77,9 @@ PHASES = (
     (EXAMPLES, SKILL),
     (RUBRICS,),
     (JUDGMENTS,),
+    (VARIANTS,),
+    (TRUST,),
+    (JUDGE_EVAL,),
     (LINT, METRICS),
 )
 """`rubrics run` ends a phase for all papers before the next, so bad input shows before any call."""

@@ -1,6 +1,9 @@
 """Reading the published database."""
 
-from collections.abc import Sequence
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +12,31 @@ import duckdb
 from rubric_assets.errors import InputError
 
 
-def query(database: Path, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+@contextmanager
+def reading(database: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A read-only connection, even while an analyst has the file open for writing."""
     if not database.exists():
         raise InputError(f"{database} does not exist; `rubrics run SPEC` in this folder makes it")
+    snapshot = database.resolve()
     try:
-        with duckdb.connect(database.resolve(), read_only=True) as connection:
+        with ExitStack() as stack:
+            try:
+                connection = duckdb.connect(snapshot, read_only=True)
+            except (duckdb.IOException, duckdb.ConnectionException):
+                folder = stack.enter_context(tempfile.TemporaryDirectory())
+                connection = duckdb.connect(shutil.copy(snapshot, folder), read_only=True)
+            stack.enter_context(connection)
             connection.execute("SET enable_progress_bar = false")
-            cursor = connection.execute(sql, parameters)
-            names = _distinct([column[0] for column in cursor.description])
-            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+            yield connection
     except duckdb.Error as error:
         raise InputError(f"{database}: {error}") from None
+
+
+def query(database: Path, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+    with reading(database) as connection:
+        cursor = connection.execute(sql, parameters)
+        names = _distinct([column[0] for column in cursor.description or ()])
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
 def _distinct(names: list[str]) -> list[str]:

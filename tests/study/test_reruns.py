@@ -1,0 +1,180 @@
+"""Nothing lost, nothing twice."""
+
+import errno
+import json
+import shutil
+from dataclasses import replace
+
+import pyarrow.parquet as pq
+import pytest
+
+from rubric_assets.errors import InputError
+from rubric_assets.rubric.reviews import Correction, PaperReviews
+from rubric_assets.study.rubrics import all_rubrics
+from tests.support.projects import FIRST, SECOND, SmallProject
+
+SCORES = "SELECT rubric_id, candidate, score FROM scores ORDER BY ALL"
+
+
+@pytest.fixture
+def finished(small, endpoint):
+    small.use_endpoint(endpoint)
+    small.compute()
+    endpoint.requests.clear()
+    return small
+
+
+def computed(outcomes, stage):
+    return {
+        paper: o.computed for (name, paper), o in outcomes.items() if name == stage and o.computed
+    }
+
+
+def test_finished_work_is_not_done_again(finished, endpoint):
+    assert finished.compute() == {}
+    for path in (*finished.papers.rglob("*"), *finished.candidates.rglob("*")):
+        path.touch()
+    outcomes = finished.compute()
+    assert computed(outcomes, "rubrics") == computed(outcomes, "judgments") == {}
+    assert endpoint.requests == []
+
+
+def test_a_changed_file_redoes_only_that_candidate(finished):
+    with next((finished.candidates / FIRST / "complete").glob("*.py")).open("a") as file:
+        file.write("\nMOMENTUM = 0.5\n")
+    outcomes = finished.compute()
+    assert computed(outcomes, "rubrics") == {}
+    assert computed(outcomes, "judgments") == {FIRST: 2}
+
+
+def test_a_changed_paper_leaves_the_other_alone(finished):
+    with (finished.papers / SECOND / "paper.md").open("a") as file:
+        file.write(
+            "\n\n## Appendix\n\nWe also run every experiment with seven more random seeds.\n"
+        )
+    outcomes = finished.compute()
+    assert computed(outcomes, "rubrics") == {SECOND: 1}
+    assert list(computed(outcomes, "judgments")) == [SECOND]
+
+
+def test_a_changed_judge_parameter_leaves_the_rubrics_and_keeps_history(finished, endpoint):
+    before, old_spec = finished.sql(SCORES), finished.spec_path.read_text()
+    finished.spec["models"]["grader"]["params"] = {"temperature": 0.5}
+    finished.change()
+    finished.compute()
+
+    assert {body["model"] for body in endpoint.requests} == {"grader"}
+    assert finished.sql(SCORES.replace("FROM ", "FROM history.")) == before
+    ((spec, inputs), *_) = finished.sql(
+        """SELECT spec, inputs FROM history.scores JOIN history.cells USING (cell)
+        JOIN history.experiments USING (spec_hash)"""
+    )
+    assert spec == old_spec
+    assert {"paper", "rubric", "candidate", "judge"} <= json.loads(inputs).keys()
+
+
+def test_limits_prices_and_thresholds_cost_no_call(finished, endpoint):
+    finished.use_endpoint(endpoint, concurrency=3, price={"input": 9, "output": 9})
+    finished.change(metrics={"thresholds": [0.5]}, budget_usd=100)
+    finished.compute()
+    assert endpoint.requests == []
+    assert finished.column("SELECT DISTINCT threshold FROM metrics WHERE metric = 'f1'") == [0.5]
+
+
+def test_what_is_removed_leaves_the_results_and_comes_back_free(finished, endpoint):
+    before = finished.sql(SCORES)
+    finished.use_endpoint(endpoint, ["extract"])
+    finished.change(papers={"path": "../papers", "only": [FIRST]})
+    finished.compute()
+    assert finished.column("SELECT rubric_id FROM rubrics ORDER BY 1") == [
+        f"{FIRST}/extract",
+        f"{FIRST}/reference",
+    ]
+    assert finished.column("SELECT count(*) FROM history.rubrics WHERE setting = 'direct'") == [2]
+
+    endpoint.requests.clear()
+    finished.use_endpoint(endpoint)
+    finished.change(papers={"path": "../papers"})
+    finished.compute()
+    assert (finished.sql(SCORES), endpoint.requests) == (before, [])
+
+
+def test_a_new_paper_does_not_move_the_skill(tmp_path, endpoint):
+    small = SmallProject(tmp_path, papers=[SECOND], candidates=["empty"])
+    small.use_endpoint(endpoint, ["skill"])
+    small.compute()
+    small.add_paper(FIRST, ["empty"])
+    assert computed(small.compute(), "rubrics") == {FIRST: 1}
+    assert small.column("SELECT paper FROM skills") == [SECOND]
+
+
+def test_a_colleague_replays_the_study_from_its_responses(finished, endpoint, tmp_path_factory):
+    colleague = SmallProject(tmp_path_factory.mktemp("colleague"))
+    colleague.use_endpoint(endpoint)
+    shutil.copytree(finished.project.responses, colleague.project.responses)
+    colleague.compute(offline=True)
+    assert (colleague.sql(SCORES), endpoint.requests) == (finished.sql(SCORES), [])
+
+
+def test_results_of_two_judges_never_mix_when_a_run_stops_between_them(finished):
+    finished.spec["models"]["grader"]["model"] = "another"
+    finished.change()
+    finished.compute(offline=True)
+    assert set(finished.column("SELECT judge FROM scores")) <= {"another"}
+
+
+def test_a_full_disk_loses_no_call(small, endpoint, monkeypatch):
+    small.use_endpoint(endpoint)
+    write_table = pq.write_table
+
+    def full(table, path, **options):
+        if ".judgments." in str(path):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write_table(table, path, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pq, "write_table", full)
+        assert "No space left" in str(small.compute()["judgments", FIRST].stopped)
+    assert small.column("SELECT count(*) FROM scores") == [0]
+    small.compute()
+    assert small.column("SELECT count(*) FROM scores") == [12]
+    assert len({json.dumps(body) for body in endpoint.requests}) == endpoint.calls
+
+
+def test_a_review_judges_only_what_changed_and_its_verdicts_survive(finished, endpoint):
+    rubric_id = f"{FIRST}/direct/writer/0"
+    original = next(
+        r for r in all_rubrics(finished.study(), FIRST) if r.row.rubric_id == rubric_id
+    ).load()
+    kept, edited, *rest = original.criteria
+    reviews = PaperReviews(finished.project.reviews, "small", FIRST)
+    revised = replace(
+        original, criteria=(kept, replace(edited, text="The restart is coded."), *rest)
+    )
+    reviews.add_rubric(revised, rubric_id, "sheet.xlsx")
+    verdicts = f"""SELECT verdict, corrected_from FROM judgments WHERE rubric_id LIKE '{rubric_id}%'
+        AND candidate = 'complete' AND criterion_id = '{kept.id}'"""
+    ((judged, _),) = finished.sql(verdicts)
+    flipped = "fail" if judged == "pass" else "pass"
+    (files,) = finished.column(
+        f"SELECT content_hash FROM candidates WHERE paper = '{FIRST}' AND candidate = 'complete'"
+    )
+    reviews.add_verdicts(
+        [Correction(rubric_id, "complete", files, kept.id, kept.text, flipped, "")], "v.csv"
+    )
+    finished.compute()
+
+    assert endpoint.requests
+    assert all("The restart is coded." in json.dumps(body) for body in endpoint.requests)
+    assert finished.sql(
+        "SELECT rubric_id, parent_id, version FROM rubrics WHERE origin = 'reviewed'"
+    ) == [(f"{rubric_id}@v2", rubric_id, 2)]
+    assert finished.sql(verdicts) == [(flipped, judged)] * 2
+    assert finished.sql("SELECT label, verdict FROM judge_labels") == [(flipped, judged)]
+
+
+def test_a_store_of_a_later_format_is_refused(finished):
+    path = next(finished.project.results.glob("small/rubrics/*/*.cell.json"))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
+    with pytest.raises(InputError, match="newer rubric-assets"):
+        finished.compute()
