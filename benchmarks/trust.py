@@ -1,8 +1,8 @@
 """Do the trust figures tell an expert's rubric from worse ones, under the judge with no key?
 
-    python -m benchmarks.trust PAPERS REPOSITORIES
+    python -m benchmarks.trust PAPERS REPOSITORY...
 
-PAPERS is PaperBench's papers folder; REPOSITORIES holds the authors' code as <paper>/.
+PAPERS is PaperBench's papers folder. Each REPOSITORY is a folder that is named after its paper.
 The rating, fixed before any result was seen, is `separation`.
 """
 
@@ -34,7 +34,6 @@ from rubric_assets.trust.variants.deriving import derive_variants
 RATING = "separation"
 COLUMNS = (RATING, "detection", "drift", "ladder", "readme_only", "original_score")
 EXPERT = "expert"
-VARIANTS = 40
 KEPT_SHARE = 0.1
 THINNINGS = 20
 GENERIC = """\
@@ -88,7 +87,7 @@ def mean_figures(several: Sequence[Figures]) -> Figures:
 
 async def rate_rubrics(paper_folder: Path, other_folder: Path, code: Path) -> dict[str, Figures]:
     paper = read_paper(paper_folder)
-    variants = derive_variants(read_repository(code), paper, count=VARIANTS)
+    variants = derive_variants(read_repository(code), paper)
     judge = Judge(JudgeOptions(), {}, open_embedder())
     generic = Rubric(tuple(Criterion(str(n), t, 3) for n, t in enumerate(GENERIC.split("\n"))))
     expert, other, checklist = [
@@ -129,14 +128,14 @@ def print_summary(results: dict[str, dict[str, Figures]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("papers", type=Path)
-    parser.add_argument("repositories", type=Path)
+    parser.add_argument("repositories", type=Path, nargs="+")
     arguments = parser.parse_args()
-    names = sorted(path.name for path in arguments.repositories.iterdir() if path.is_dir())
+    names = [code.name for code in arguments.repositories]
     results = {}
-    for name, other in zip(names, [*names[1:], names[0]], strict=True):
-        note(f"{name}, and the rubric of {other}")
-        folders = arguments.papers / name, arguments.papers / other, arguments.repositories / name
-        results[name] = asyncio.run(rate_rubrics(*folders))
+    for code, other in zip(arguments.repositories, [*names[1:], names[0]], strict=True):
+        note(f"{code.name}, and the rubric of {other}")
+        folders = arguments.papers / code.name, arguments.papers / other, code
+        results[code.name] = asyncio.run(rate_rubrics(*folders))
     rows = [
         (paper, name, *(figures[column] for column in COLUMNS))
         for paper, rubrics in results.items()

@@ -13,7 +13,7 @@ from rubric_assets.llm.session import Session
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.study.candidates import CANDIDATES, candidate_sources
 from rubric_assets.study.forecast import Forecast, forecast_judging
-from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version
+from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version, unjudged
 from rubric_assets.study.judgments import JUDGMENTS, stand_in_for_unwritten
 from rubric_assets.study.papers import PARSED_PAPERS, paper_hash
 from rubric_assets.study.rubrics import all_rubrics
@@ -72,15 +72,19 @@ def _plan_variants(study: Study, paper: str) -> list[Cell]:
         inputs = {"paper": paper_hash(study, paper), "candidate": bench.good.content_hash}
         rows = without_model(partial(_variant_rows, bench))
         return [Cell(bench.good.candidate, inputs | _variants_version(study), rows)]
-    wanted = study.spec.trust and study.spec.trust.candidate_of(paper)
-    names = [source.name for source in candidate_sources(study, paper)]
-    if not wanted or not names or wanted in names:
+    options = study.spec.trust
+    if not options or not (wanted := options.candidate_of(paper)):
         return []
+    # One name for all papers may be missing from some, but from all it is a slip.
+    papers = study.papers if isinstance(options.candidate, str) else [paper]
+    if any(source.name == wanted for p in papers for source in candidate_sources(study, p)):
+        return []
+    names = [source.name for source in candidate_sources(study, paper)]
 
     def refuse() -> list[Row]:
         raise InputError(
-            f"{study.spec_file.path}: trust.candidate: {paper} has no candidate '{wanted}', only "
-            f"{', '.join(names)}. Name one for each paper as `candidate: {{{paper}: {names[0]}}}`"
+            f"{study.spec_file.path}: trust.candidate: {paper} has no candidate '{wanted}'; "
+            f"it has {', '.join(names) or 'none'}"
         )
 
     return [Cell(wanted, {"candidates": names}, without_model(refuse))]
@@ -153,9 +157,7 @@ async def _try_rubric(bench: _Bench, stored: StoredRubric, session: Session) -> 
                 replace(bench.score_row(rubric_id, rubric, name, judgments), synthetic=True)
             )
     every = [*trial.original, *(j for _, judgments in trial.variants for j in judgments)]
-    causes = [judgment.reasoning for judgment in every if judgment.verdict == "error"]
-    unfinished = f"{len(causes)} of {len(every)} judgments failed: {causes[0]}" if causes else ""
-    return Result(rows, unfinished, failed=all(j.verdict == "error" for j in trial.original))
+    return Result(rows, unjudged(every), failed=all(j.verdict == "error" for j in trial.original))
 
 
 def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:

@@ -29,6 +29,7 @@ _SOURCE = re.compile(r"\.(py|r|jl|m|c|cc|cpp|cu|rs|go|java|scala|js|ts|lua|f90|s
 _CODE_SPAN = re.compile(r"`+([^`]+)`+")
 _LIKE_ITS_NAMESAKE = 60
 _LIKE_ANY = 92
+_FOCUSED_CHARS = 3000
 
 
 class Survey:
@@ -116,10 +117,12 @@ class Survey:
         """How much of the paper's vocabulary a piece of code has, in its name above all."""
         name_terms = set(terms(name))
         named = math.fsum(map(self._weight, name_terms)) / max(len(name_terms), 1)
-        body_terms = set(terms(text))
+        body_terms = name_terms | set(terms(text))
         described = math.fsum(map(self._weight, body_terms)) / math.sqrt(len(body_terms) + 10)
         plumbing = _PLUMBING.search(" ".join(plain_words(name)) + f" {name.lower()}")
-        return math.sqrt(max(named, unnamed)) * described * (0.2 if plumbing else 1)
+        # A focused change is a sharper test, and fewer criteria need judging again.
+        focus = 1 / (1 + len(text) / _FOCUSED_CHARS)
+        return math.sqrt(max(named, unnamed)) * described * focus * (0.2 if plumbing else 1)
 
     def _weight(self, term: str) -> float:
         if not term[0].isalpha() or len(term) == 1:
