@@ -95,9 +95,12 @@ class Batcher:
     async def _round(self) -> None:
         """Collect what has finished, whoever submitted it; then submit what nobody has."""
         jobs = [job for job in BatchJob.all_in(self._folder) if not await self._collect(job)]
-        for key in [key for key in self._waiting if self._run.store.has(key)]:
-            self._resolve(key, None)
         submitted = {key for job in jobs for key in job.sent}
+        for key in list(self._waiting):
+            if self._run.store.has(key):
+                self._resolve(key, None)
+            elif key not in submitted and (failure := self._failure(key)):
+                self._resolve(key, failure)
         considered = list(self._waiting)
         unsent = [self._waiting[key] for key in considered if key not in submitted]
         while unsent and (job := await self._submit(unsent, others_open=bool(jobs))):
@@ -153,26 +156,28 @@ class Batcher:
         if outcome.failure:
             raise StopRunError(f"{self._config.model}: {outcome.failure}. Run again to resubmit")
         for key, refusal in outcome.refusals.items():
-            self._refused(key, refusal)
+            if key in self._waiting:
+                self._refused(self._waiting[key], refusal, job.sent[key].attempts)
         return True
 
-    def _refused(self, key: str, refusal: RefusalError) -> None:
+    def _refused(self, waiting: _Waiting, refusal: RefusalError, attempts: int) -> None:
         """A call that is left waiting goes into the next batch."""
-        waiting = self._waiting.get(key)
-        if waiting is None:
-            return
-        draft = waiting.call.draft
+        key, draft = waiting.call.key, waiting.call.draft
+        waiting.call.attempts = attempts
         if draft.adapt(refusal, waiting.body or draft.body()):
-            if draft.schema_in == "prompt":
-                draft.dialect.learn("prompt")
             return
-        if refusal.cause in _PASSING and waiting.call.attempts < _SUBMISSIONS:
+        if refusal.cause in _PASSING and attempts < _SUBMISSIONS:
             return
         error = self._endpoint.explain(refusal)
         if not isinstance(error, CallError):
             raise error
         self._run.store.put_failure(key, str(error))
         self._resolve(key, error)
+
+    def _failure(self, key: str) -> CallError | None:
+        """If each run submitted its failures again, it would always end waiting for a batch."""
+        failure = None if self._run.ask_again else self._run.store.failure(key)
+        return CallError(f"{failure}. --ask-again submits it anew") if failure else None
 
     def _resolve(self, key: str, error: Exception | None) -> None:
         done = self._waiting.pop(key).done

@@ -44,7 +44,7 @@ class BatchJob:
     @classmethod
     def all_in(cls, folder: Path) -> list["BatchJob"]:
         jobs = []
-        for path in sorted(folder.glob("*.json")):
+        for path in sorted(folder.glob("[!.]*.json")):
             saved = json.loads(path.read_bytes())
             sent = {s["key"]: Sent(**s | {"labels": Labels(**s["labels"])}) for s in saved["sent"]}
             config = ModelConfig.model_validate(saved["config"])

@@ -72,6 +72,8 @@ class Call:
     labels: Labels
     draft: Draft
     input_tokens: int
+    again: bool
+    """An earlier reply to this request was of no use."""
     attempts: int = 0
     unanswered: int = 0
     """Attempts that timed out, for which the provider may still charge."""

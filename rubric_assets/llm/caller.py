@@ -10,12 +10,14 @@ from rubric_assets.errors import CallError, RubricsError, StopRunError
 from rubric_assets.llm.call import Call
 from rubric_assets.llm.interface import Request
 from rubric_assets.llm.lane import Lane
-from rubric_assets.llm.refusals import Cause, RefusalError
+from rubric_assets.llm.refusals import LONGEST_WAIT_S, Cause, RefusalError
 from rubric_assets.llm.run import Run
 from rubric_assets.llm.store import Record
 
-_TRIES = {Cause.HICCUP: 4, Cause.TIMEOUT: 2, Cause.UNREACHABLE: 3, Cause.BUSY: 12}
+_TRIES = {Cause.HICCUP: 4, Cause.TIMEOUT: 2, Cause.UNREACHABLE: 3, Cause.BUSY: 20}
 _TRIES_WHILE_RESTARTING = 8
+_MAYBE_THIS_REQUEST = (Cause.FORBIDDEN, Cause.REJECTED)
+"""These stop the run only while no other request has passed."""
 _FIRST_WAIT_S = 0.25
 _LONGEST_BACKOFF_S = 30
 _FAILURES_IN_A_ROW = 25
@@ -35,6 +37,7 @@ class Caller:
     def __init__(self, run: Run, provider: Provider, lane: Lane) -> None:
         self._run, self._provider, self._lane = run, provider, lane
         self._replies = self._failures_in_a_row = 0
+        self._busy_since: float | None = None
 
     async def make(self, call: Call) -> None:
         """Return once the call's reply is in the store."""
@@ -70,7 +73,7 @@ class Caller:
                 await self._wait(refusal, refusals[refusal.cause], sent_at)
             else:
                 self._replies += 1
-                self._failures_in_a_row = 0
+                self._failures_in_a_row, self._busy_since = 0, None
                 return call.sent_as(body).record(call.config, raw, time.monotonic() - sent_at)
 
     def _tries(self, cause: Cause) -> int:
@@ -80,17 +83,28 @@ class Caller:
 
     async def _wait(self, refusal: RefusalError, times: int, sent_at: float) -> None:
         backoff = min(_FIRST_WAIT_S * 2 ** (times - 1), _LONGEST_BACKOFF_S)
-        if refusal.cause == Cause.BUSY:
-            self._lane.slow_down(backoff if refusal.wait_s is None else refusal.wait_s, sent_at)
-        else:
+        if refusal.cause != Cause.BUSY:
             await self._run.sleep(backoff * random.uniform(0.75, 1.25))
+            return
+        self._busy_since = self._busy_since or sent_at
+        if sent_at - self._busy_since > LONGEST_WAIT_S:
+            error = self._provider.explain(refusal)
+            raise StopRunError(f"{error}. Nothing has passed for ten minutes; run again later")
+        address = self._provider.address
+        self._run.warn_once(f"{address} busy", f"{address} limits our rate, so calls slow down")
+        # Even a server that keeps saying "at once" is given more and more time.
+        wait_s = backoff if refusal.wait_s is None else max(refusal.wait_s, backoff / 8)
+        self._lane.slow_down(wait_s, sent_at)
 
     def _give_up(self, call: Call, refusal: RefusalError, others_answered: bool) -> RubricsError:
         error = self._provider.explain(refusal)
+        failed_before = self._run.store.failure(call.key) is not None
+        if refusal.cause in _MAYBE_THIS_REQUEST and (self._replies or failed_before):
+            error = CallError(str(error))
         if not isinstance(error, CallError):
             return error
         # Requests that failed in an earlier run say nothing about the endpoint today.
-        if not others_answered and self._run.store.failure(call.key) is None:
+        if not others_answered and not failed_before:
             self._failures_in_a_row += 1
         self._run.store.put_failure(call.key, str(error))
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:

@@ -98,8 +98,11 @@ class ModelConfig(Options):
         if self.provider == "local":
             if self.base_url or self.batch:
                 raise ValueError("base_url and batch are for endpoints; remove `provider: local`")
-            for name in sorted(self.params.keys() - _LOCAL_PARAMS):
-                raise ValueError(f"a local model takes {', '.join(_LOCAL_PARAMS)}, not {name}")
+            for name, value in self.params.items():
+                if name not in _LOCAL_PARAMS:
+                    raise ValueError(f"a local model takes {', '.join(_LOCAL_PARAMS)}, not {name}")
+                if not isinstance(value, int | float) or value < 0:
+                    raise ValueError(f"{name} must be a number, 0 or more")
         return self
 
     @property

@@ -1,6 +1,7 @@
 """Putting a request in the form that its endpoint accepts, and learning that form."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -18,7 +19,7 @@ class Dialect:
     """What this run has found out about one endpoint. No key of the store depends on it."""
 
     schema_in: SchemaIn = "response_format"
-    follows_format: bool = False
+    good_replies: Counter[SchemaIn] = field(default_factory=Counter)
     refused: set[str] = field(default_factory=set)
     """Of the parameters that are ours, not the spec's."""
 
@@ -29,8 +30,15 @@ class Dialect:
 
     def learn(self, schema_in: SchemaIn) -> None:
         """From a good reply. One that came through response_format outweighs all others."""
-        self.follows_format |= schema_in == "response_format"
-        self.schema_in = "response_format" if self.follows_format else schema_in
+        self.good_replies[schema_in] += 1
+        if self.follows_format:
+            self.schema_in = "response_format"
+        elif self.good_replies[schema_in] > 1:  # Once may be chance.
+            self.schema_in = schema_in
+
+    @property
+    def follows_format(self) -> bool:
+        return self.good_replies["response_format"] > 0
 
 
 @dataclass

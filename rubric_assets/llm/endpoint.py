@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,6 +15,7 @@ from rubric_assets.llm.interface import Request
 from rubric_assets.llm.refusals import Cause, RefusalError, refusal_in
 
 if TYPE_CHECKING:
+    from httpx2 import AsyncClient
     from openai import AsyncOpenAI
 
 _OPENAI = "https://api.openai.com/v1"
@@ -35,6 +37,8 @@ class Endpoint:
     def client(self) -> "AsyncOpenAI":
         if not self._key and self.address == _OPENAI:
             raise StopRunError(f"{self._config.model}: OpenAI needs a key. {self._key_advice()}")
+        if not re.match(r"https?://[^/@]+(/|$)", self.address, re.IGNORECASE):
+            raise StopRunError("OPENAI_BASE_URL: write an address such as http://localhost:8000/v1")
         if not (self._key.isascii() and self._key.isprintable()):
             raise StopRunError(f"{self._key_env} holds characters that no key has. Set it again")
         import openai
@@ -46,7 +50,7 @@ class Endpoint:
             default_query=dict(parse_qsl(self._query)),
             timeout=openai.Timeout(self._config.timeout_s, connect=10),
             max_retries=0,
-            http_client=openai.DefaultAioHttpClient(),
+            http_client=self._http,
         )
         if self._config.base_url and not self._config.api_key_env:
             client.organization = client.project = None
@@ -56,11 +60,10 @@ class Endpoint:
         """The body of a chat completion, or a `RefusalError`."""
         import httpx2
 
+        # The client's methods take milliseconds to build the same address and headers anew.
+        sent = httpx2.Request("POST", **self._chat_request, content=json.dumps(body).encode())
         with self.refusals():
-            # The typed method spends more time walking the request than all our code does.
-            response = await self.client.post(
-                "/chat/completions", cast_to=httpx2.Response, content=json.dumps(body).encode()
-            )
+            response = await self._http.send(sent)
         raw = self._without_key(response.text)
         if refusal := refusal_in(response.status_code, raw, response.headers):
             raise refusal
@@ -78,7 +81,7 @@ class Endpoint:
             response = error.response
             raw = self._without_key(response.text)
             raise refusal_in(response.status_code, raw, response.headers) or error from None
-        except (openai.APIConnectionError, aiohttp.ClientError) as error:
+        except (openai.APIConnectionError, httpx2.RequestError, aiohttp.ClientError) as error:
             reasons = list(_chain(error))
             unreachable = (aiohttp.ClientConnectorError, httpx2.ConnectTimeout, aiohttp.InvalidURL)
             if any(isinstance(reason, unreachable) for reason in reasons):
@@ -91,10 +94,12 @@ class Endpoint:
 
     def explain(self, refusal: RefusalError) -> RubricsError:
         """The error for a refusal that trying again has not cured, with its fix."""
-        said = f"{self._config.model} at {self.address}: {refusal.message[:_MESSAGE_CHARACTERS]}"
+        message = refusal.message[:_MESSAGE_CHARACTERS].rstrip(".")
+        said = f"{self._config.model} at {self.address}: {message}"
         wait = f" (it asks for a wait of {refusal.wait_s:,.0f} s)" if refusal.wait_s else ""
         fixes = {
             Cause.KEY: f"The key was refused. {self._key_advice()}, and {_RESUME}",
+            Cause.FORBIDDEN: f"Access was refused. {self._key_advice()}, and {_RESUME}",
             Cause.QUOTA: f"The quota is exhausted{wait}. Add credit or wait, and {_RESUME}",
             Cause.ADDRESS: "Check the model's name, and base_url, which usually ends in /v1",
             Cause.UNREACHABLE: f"Start the server or correct base_url, and {_RESUME}",
@@ -102,7 +107,8 @@ class Endpoint:
         if refusal.cause in fixes:
             return StopRunError(f"{said}. {fixes[refusal.cause]}")
         if refusal.cause == Cause.TOO_LONG:
-            return CallError(f"{said}. Set context_tokens to what the server allows")
+            also = " and lower max_tokens" if self._config.output_limit else ""
+            return CallError(f"{said}. Set context_tokens to what the server allows{also}")
         if refusal.cause == Cause.REJECTED and (fix := self._parameter_fix(refusal)):
             return StopRunError(f"{said}. {fix}")
         return CallError(said)
@@ -110,6 +116,26 @@ class Endpoint:
     async def close(self) -> None:
         if "client" in vars(self):
             await self.client.close()
+
+    @cached_property
+    def _http(self) -> "AsyncClient":
+        import openai
+
+        return openai.DefaultAioHttpClient()
+
+    @cached_property
+    def _chat_request(self) -> dict[str, Any]:
+        import httpx2
+
+        client = self.client
+        headers = {"Accept-Encoding": "gzip", **client.default_headers, **client.auth_headers}
+        return {
+            "url": httpx2.URL(
+                f"{self.address}/chat/completions", query=self._query.encode() or None
+            ),
+            "headers": httpx2.Headers({k: v for k, v in headers.items() if isinstance(v, str)}),
+            "extensions": {"timeout": httpx2.Timeout(client.timeout).as_dict()},
+        }
 
     def _parameter_fix(self, refusal: RefusalError) -> str | None:
         named = refusal.names(*self._config.params)

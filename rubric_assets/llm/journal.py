@@ -5,6 +5,7 @@ a snapshot, renewed when the file grows, so that joining takes the same time in 
 """
 
 import json
+import os
 import uuid
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import FileLock, Timeout, lock_descriptor, unlock_descriptor
 
 from rubric_assets.files import write_atomic
 from rubric_assets.llm.ledger import counted_by_experiment
@@ -46,8 +47,8 @@ class Journal:
         self.paused_until: dict[str, float] = {}
         self._store = store
         self._folder = store.root / "live"
-        self._path = self._folder / "journal.jsonl"
-        self._lock = FileLock(self._folder / "journal.lock", poll_interval=0.002)
+        self._path = self._folder / "journal.v1"
+        self._lock: int | None = None
         self._alive = self._life_sign(self.owner)
         self._generation = b""
         self._offset = self._snapshot_bytes = 0
@@ -55,9 +56,11 @@ class Journal:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Catch up with the others, and keep them waiting. Never await within."""
-        with self._lock:
-            if not self._alive.is_locked:
-                self._alive.acquire()
+        if self._lock is None:
+            self._alive.acquire()
+            self._lock = os.open(self._folder / "journal.lock", os.O_RDWR | os.O_CREAT, 0o666)
+        lock_descriptor(self._lock, poll_interval=0.002)
+        try:
             if not self._path.exists():
                 self.spent = counted_by_experiment(self._store.root)
                 self._renew()
@@ -65,6 +68,8 @@ class Journal:
             if self._offset - self._snapshot_bytes > _RENEW_AFTER_BYTES:
                 self._renew()
             yield
+        finally:
+            unlock_descriptor(self._lock)
 
     def hold(self, key: str, hold: Hold) -> None:
         self._append("hold", key, hold)
@@ -90,7 +95,9 @@ class Journal:
             Path(self._life_sign(owner).lock_file).unlink(missing_ok=True)
 
     def close(self) -> None:
-        if self._alive.is_locked:
+        if self._lock is not None:
+            os.close(self._lock)
+            self._lock = None
             self._alive.release()
             Path(self._alive.lock_file).unlink(missing_ok=True)
 

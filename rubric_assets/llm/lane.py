@@ -11,6 +11,7 @@ from rubric_assets.files import digest
 from rubric_assets.llm.call import Call
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.journal import Hold
+from rubric_assets.llm.refusals import LONGEST_WAIT_S
 from rubric_assets.llm.run import Run
 
 _POLL_S = 0.05
@@ -23,7 +24,9 @@ class Lane:
         self._name = digest(address, config.model)[:12]
         # Only the first in each queue looks at the journal, however many calls wait.
         self._entering, self._pacing = asyncio.Lock(), asyncio.Lock()
-        self._left, self._answered = asyncio.Event(), asyncio.Event()
+        # Second askings go first: what they teach spares the waiting calls the same mistake.
+        self._entering_again = asyncio.Lock()
+        self._changed, self._answered = asyncio.Event(), asyncio.Event()
         self._mine = self._sending = 0
         self._window = float(config.concurrency)
         self._slowed_at = self._checked_on_others_at = 0.0
@@ -31,7 +34,7 @@ class Lane:
     async def enter(self, call: Call) -> bool:
         """Wait until the call may start. False if someone else has made it meanwhile."""
         while True:
-            async with self._entering:
+            async with self._entering_again if call.again else self._entering:
                 entered = await self._wait_for_room(call)
             if entered or self._run.store.has(call.key):
                 return entered
@@ -40,7 +43,7 @@ class Lane:
     def leave(self, call: Call, usd: float | None) -> None:
         """`usd` is None when no reply came."""
         self._mine -= 1
-        self._left.set()
+        self._changed.set()
         estimate = call.quote.estimate
         with self._journal.turn():
             overrun = usd / estimate if usd and estimate else None
@@ -73,8 +76,9 @@ class Lane:
     async def _wait_for_room(self, call: Call) -> bool:
         while True:
             self._run.check()
-            self._left.clear()
-            if self._mine < self._config.concurrency:
+            self._changed.clear()
+            its_turn = call.again or not self._entering_again.locked()
+            if its_turn and self._mine < self._config.concurrency:
                 with self._journal.turn():
                     self._check_on_others()
                     if call.key in self._journal.holds or self._run.store.has(call.key):
@@ -83,7 +87,7 @@ class Lane:
                         return True
             with suppress(TimeoutError):
                 async with asyncio.timeout(_POLL_S):
-                    await self._left.wait()
+                    await self._changed.wait()
 
     def _check_on_others(self) -> None:
         if time.monotonic() - self._checked_on_others_at > 0.5:
@@ -108,6 +112,7 @@ class Lane:
         )
         journal.hold(call.key, hold)
         self._mine += 1
+        self._changed.set()  # The first of the other queue may be next.
         return True
 
     def _take_start(self, call: Call) -> float:
@@ -123,5 +128,5 @@ class Lane:
         with journal.turn():
             delay = journal.paused_until.get(self._name, 0.0) - time.time()
             if delay <= 0:
-                journal.pause(self._name, time.time() + spacing)
+                journal.pause(self._name, time.time() + min(spacing, LONGEST_WAIT_S))
         return delay

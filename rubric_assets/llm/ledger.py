@@ -66,7 +66,7 @@ def ledger_files(responses: Path) -> list[Path]:
     if not responses.is_dir():
         return []
     with FileLock(responses / "live" / "ledger.lock"):
-        files = sorted(folder.glob("*.parquet"))
+        files = sorted(folder.glob("[0-9]*.parquet"))
         keys = store.fresh_keys()
         if keys and files:
             # A kill may have come between writing the last file and moving its calls.

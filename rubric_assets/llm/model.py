@@ -17,11 +17,11 @@ from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.dialect import Dialect, Draft, SchemaIn
 from rubric_assets.llm.interface import Answer, Reply, Request, Schema, Value
 from rubric_assets.llm.parsing import read_structured, without_reasoning
-from rubric_assets.llm.replies import Completion
+from rubric_assets.llm.replies import CUT_OFF, Completion
 from rubric_assets.llm.run import Run
 from rubric_assets.llm.schemas import reply_schema
 from rubric_assets.llm.store import Record
-from rubric_assets.llm.tokens import request_tokens
+from rubric_assets.llm.tokens import estimate_tokens, request_tokens
 
 _ASKINGS = 3
 _LEAST_MORE_ROOM = 4096
@@ -53,7 +53,6 @@ class StoredModel:
     run: Run
     dialect: Dialect
     obtain: Callable[[Call], Awaitable[Record]]
-    ask_again: bool
 
     async def chat(self, request: Request) -> Answer[Reply]:
         def read(completion: Completion) -> Reply:
@@ -84,7 +83,7 @@ class StoredModel:
         first_key = request_key(self.config, request, schema)
         keys: list[str] = []
         rejected: list[_Rejected] = []
-        allowed, may_extend = _ASKINGS, self.ask_again
+        allowed, may_extend = _ASKINGS, self.run.ask_again
         for asking in count():
             key = digest(first_key, asking) if asking else first_key
             record = self.run.store.get(key)
@@ -113,10 +112,11 @@ class StoredModel:
         draft = Draft(self.config, self.dialect, request, reply_schema(schema) if schema else None)
         if rejected:
             draft.request = _with_complaint(request, rejected[-1])
+        # A local model always follows its schema, and has its room from the request.
+        if rejected and self.config.provider != "local":
             draft.more_room = _more_room(rejected)
-            if schema and self.config.provider != "local":
-                draft.schema_in = _next_schema_in(rejected[-1].record)
-        return Call(key, self.labels, draft, request_tokens(draft.request, schema))
+            draft.schema_in = _next_schema_in(rejected[-1].record) if schema else None
+        return Call(key, self.labels, draft, request_tokens(draft.request, schema), bool(rejected))
 
     def _whole_completion(self, record: Record) -> Completion:
         self._warn_about(record)
@@ -143,11 +143,17 @@ class StoredModel:
                 f"{name}: the server seems to have cut the prompt: it counted {counted:,} tokens "
                 f"of about {sent:,} sent. Raise its context length, or lower context_tokens",
             )
-        if Completion({"choices": [{"finish_reason": record.finish_reason}]}).cut_off:
+        if record.finish_reason in CUT_OFF:
             self.run.warn_once(
                 f"{name} reply",
                 f"{name}: a reply was cut off, and is asked for again with more room. "
                 "A higher max_tokens in the model's params saves such calls",
+            )
+        if record.finish_reason == "wrapped_up":
+            self.run.warn_once(
+                f"{name} reply",
+                f"{name}: long replies are brought to an early end. "
+                "A higher max_tokens in the model's params gives them more room",
             )
         if record.endpoint != self.labels.endpoint and not self.config.revision:
             self.run.warn_once(
@@ -168,10 +174,12 @@ def _with_complaint(request: Request, last: _Rejected) -> Request:
 
 
 def _more_room(rejected: list[_Rejected]) -> int | None:
-    cut = [each.record for each in rejected if Completion.parse(each.record.raw_reply).cut_off]
+    cut = [each.record for each in rejected if each.record.finish_reason in CUT_OFF]
     if not cut:
         return None
-    return max(4 * (cut[-1].output_limit or cut[-1].output_tokens or 0), _LEAST_MORE_ROOM)
+    last = cut[-1]
+    room = last.output_limit or last.output_tokens or estimate_tokens(last.raw_reply)
+    return max(2 * room, _LEAST_MORE_ROOM)
 
 
 def _next_schema_in(last: Record) -> SchemaIn | None:

@@ -15,6 +15,7 @@ LONGEST_WAIT_S = 600
 
 class Cause(Enum):
     KEY = auto()
+    FORBIDDEN = auto()
     QUOTA = auto()
     ADDRESS = auto()
     UNREACHABLE = auto()
@@ -101,7 +102,7 @@ def _cause(status: int, message: str, wait_s: float | None) -> Cause:
         (status == 413 or _TOO_LONG.search(message), Cause.TOO_LONG),
         (status == 429 or (limited and wait_s is not None), Cause.BUSY),
         (status < 500 and _FILTERED.search(message), Cause.FILTERED),
-        (status == 403, Cause.KEY),
+        (status == 403, Cause.FORBIDDEN),
         (status in (404, 405, 410) or _NO_MODEL.search(message), Cause.ADDRESS),
         (status in (400, 415, 422, 501), Cause.REJECTED),
     )

@@ -10,7 +10,7 @@ from rubric_assets.llm.parsing import read_json, storable, without_reasoning
 
 # Reasoning models behind DeepSeek, OpenRouter and Gemini want these back with the next turn.
 _ECHOED = ("reasoning_content", "reasoning_details", "extra_content")
-_CUT_OFF = ("length", "max_tokens", "model_length")
+CUT_OFF = ("length", "max_tokens", "model_length")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Completion:
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason in _CUT_OFF
+        return self.finish_reason in CUT_OFF
 
     @property
     def refusal(self) -> str | None:

@@ -13,8 +13,11 @@ Result = TypeVar("Result")
 
 
 class Run:
-    def __init__(self, store: Store, budget: Budget, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, store: Store, budget: Budget, warn: Callable[[str], None], ask_again: bool
+    ) -> None:
         self.store = store
+        self.ask_again = ask_again
         self.budget = budget
         self.journal = budget.journal
         self._warn = warn

@@ -52,10 +52,10 @@ class Session:
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
         store = Store(responses)
-        self._run = Run(store, Budget(Journal(store), experiment, budget_usd), warn)
+        budget = Budget(Journal(store), experiment, budget_usd)
+        self._run = Run(store, budget, warn, ask_again and not offline)
         self._offline = offline
         self._wait_for_batches = wait_for_batches
-        self._ask_again = ask_again and not offline
         self._routes: dict[str, _Route] = {}
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -77,7 +77,7 @@ class Session:
         route = self._routes[name]
         labels = Labels(self._run.budget.experiment, stage, paper, route.provider.address)
         obtain = partial(self._obtain, route)
-        return StoredModel(config, labels, self._run, route.dialect, obtain, self._ask_again)
+        return StoredModel(config, labels, self._run, route.dialect, obtain)
 
     def is_stored(
         self, config: ModelConfig, request: Request, schema: type[BaseModel] | None = None

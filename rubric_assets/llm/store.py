@@ -1,7 +1,6 @@
 """The response store: one file for each reply, named by the hash of its request."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,8 +59,7 @@ class Store:
 
     def fresh_keys(self) -> list[str]:
         folder = self.root / "fresh"
-        names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
-        return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
+        return sorted(path.stem for path in folder.glob("[!.]*.json"))
 
     def file_away(self, key: str) -> None:
         fresh, filed = self._places(key)

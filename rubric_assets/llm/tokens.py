@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 from pydantic import BaseModel
 
@@ -9,10 +10,15 @@ from rubric_assets.llm.interface import Request
 from rubric_assets.llm.schemas import reply_schema
 
 _PER_MESSAGE = 4
+_DEEP_INDENT = " " * 16
+_WIDE = re.compile("[\u2e80-\U0010ffff]")  # Chinese, Japanese, Korean, emoji
 
 
 def estimate_tokens(text: str) -> int:
-    return math.ceil(len(text.encode(errors="replace")) / 3.9)
+    """Fitted to papers, code and JSON. Tables of numbers take up to twice as many."""
+    characters = len(text) - 12 * text.count(_DEEP_INDENT)
+    wide = 0 if text.isascii() else len(_WIDE.findall(text))
+    return math.ceil(characters / 3.9 + 0.45 * wide)
 
 
 def request_tokens(request: Request, schema: type[BaseModel] | None = None) -> int:

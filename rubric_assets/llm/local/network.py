@@ -10,6 +10,7 @@ import transformers
 
 from rubric_assets.errors import CallError, StopRunError
 from rubric_assets.llm.local import attention
+from rubric_assets.llm.local.half import prepare_for_cpu
 from rubric_assets.llm.local.job import Job, Written
 from rubric_assets.llm.local.writer import Writer
 
@@ -112,18 +113,16 @@ class Network:
 @cache
 def load_network(name: str, revision: str | None) -> Network:
     transformers.logging.disable_progress_bar()
-    on_gpu = torch.cuda.is_available() or torch.backends.mps.is_available()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             name, revision=revision, trust_remote_code=False
         )
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
-        # Most processors only emulate bfloat16, at several times the cost.
         model = transformers.AutoModelForCausalLM.from_pretrained(
             name,
             revision=revision,
-            dtype="auto" if on_gpu else torch.float32,
+            dtype="auto",
             trust_remote_code=False,
         )
     except (OSError, ValueError) as error:
@@ -131,6 +130,8 @@ def load_network(name: str, revision: str | None) -> Network:
             f"cannot load the local model {name}: {str(error).splitlines()[0]}. "
             "Name a chat model on Hugging Face, or a folder that holds one"
         ) from error
-    if on_gpu:
-        model.to(torch.accelerator.current_accelerator())
+    if device := torch.accelerator.current_accelerator(check_available=True):
+        model.to(device)
+    else:
+        prepare_for_cpu(model)
     return Network(model.eval(), tokenizer)
