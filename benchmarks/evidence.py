@@ -133,7 +133,7 @@ def _command_seconds(grading: Path, repository: Path) -> list[float]:
         for _ in range(2):
             start = time.perf_counter()
             environment = os.environ | {"RUBRICS_CACHE": cache}
-            subprocess.run(command, env=environment, check=True, capture_output=True)  # type: ignore[arg-type]
+            subprocess.run([*map(str, command)], env=environment, check=True, capture_output=True)
             seconds.append(time.perf_counter() - start)
     return seconds
 

@@ -8,8 +8,8 @@ from sklearn.metrics import f1_score, roc_auc_score
 from benchmarks.graded_submissions import Submission, graded_submissions, parse_locations
 from rubric_assets.cli.output import print_table
 from rubric_assets.embedding import open_embedder
-from rubric_assets.judging.dossier import queries_for
 from rubric_assets.judging.evaluation.agreement import Figure, agreement
+from rubric_assets.judging.evidence.gathering import queries_for
 from rubric_assets.judging.evidence.search import Search
 from rubric_assets.judging.similarity import LABEL, best_matches
 from rubric_assets.rubric.reading import read_graded

@@ -30,13 +30,19 @@ def evidence(
 ) -> None:
     """Show the passages of REPO that bear on each criterion, best first."""
     from rubric_assets.embedding import open_embedder
-    from rubric_assets.judging.judge import Judge
-    from rubric_assets.judging.options import JudgeOptions
+    from rubric_assets.judging.evidence import gathering
+    from rubric_assets.judging.evidence.search import Search
     from rubric_assets.rubric.reading import read_rubric
 
     rubric = read_rubric(rubric_file)
-    judge = Judge(JudgeOptions(evidence=evidence), {}, open_embedder())
-    pairs = zip(rubric.criteria, judge.evidence(rubric, read_candidate(repo)), strict=True)
+    repository = read_candidate(repo)
+    found = gathering.gather(
+        Search(repository, open_embedder()),
+        gathering.queries_for(rubric, repository),
+        evidence,
+        gathering.room_for(gathering.USUAL_CONTEXT_TOKENS),
+    )
+    pairs = zip(rubric.criteria, found, strict=True)
     if as_json:
         keys = ("path", "start_line", "end_line", "text")
         print_json(

@@ -11,7 +11,7 @@ from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.errors import CallError
 from rubric_assets.judging.concurrency import finish_all
-from rubric_assets.judging.dossier import room_for
+from rubric_assets.judging.evidence.gathering import room_for
 from rubric_assets.judging.evidence.kinds import is_peripheral, kind_of
 from rubric_assets.judging.prompting import fenced, prompt
 from rubric_assets.llm.interface import Answer, Model, Reply, Request

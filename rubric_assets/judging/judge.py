@@ -14,16 +14,16 @@ from rubric_assets.errors import InputError, StopRunError
 from rubric_assets.files import digest
 from rubric_assets.judging import baselines, similarity
 from rubric_assets.judging.concurrency import finish_all, in_background
-from rubric_assets.judging.dossier import Dossier, queries_for, room_for
+from rubric_assets.judging.dossier import Dossier
+from rubric_assets.judging.evidence.gathering import USUAL_CONTEXT_TOKENS, queries_for, room_for
 from rubric_assets.judging.evidence.paper_parts import PaperSearch
 from rubric_assets.judging.evidence.query import Query
-from rubric_assets.judging.evidence.search import RETRIEVAL_VERSION, Evidence, Searches
+from rubric_assets.judging.evidence.search import RETRIEVAL_VERSION, Searches
 from rubric_assets.judging.options import JudgeOptions
 from rubric_assets.judging.panel import Panel
 from rubric_assets.judging.prompting import Case, prompt
 from rubric_assets.judging.replies import ruling_schema
 from rubric_assets.judging.verdicts import Judgment
-from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Model, Request
 from rubric_assets.rubric.model import Rubric
 
@@ -86,10 +86,6 @@ class Judge:
             for criterion, query in zip(rubric.criteria, queries, strict=True)
         ]
 
-    def evidence(self, rubric: Rubric, repository: Repository) -> list[Evidence]:
-        """What the judge is shown of the repository for each criterion, best passage first."""
-        return self._dossier(repository, None).evidence(queries_for(rubric, repository))
-
     def planned_calls(
         self,
         rubric: Rubric,
@@ -132,8 +128,8 @@ class Judge:
     def _dossier(
         self, repository: Repository, paper: Paper | None, base: Repository | None = None
     ) -> Dossier:
-        default = ModelConfig.model_fields["context_tokens"].default
-        room = room_for(min((config.context_tokens for config in self._configs), default=default))
+        contexts = [config.context_tokens for config in self._configs]
+        room = room_for(min(contexts, default=USUAL_CONTEXT_TOKENS))
         paper_search = self._paper_search(paper) if paper and self._configs else None
         return Dossier(self._searches.of(repository, base), paper_search, self.options, room)
 

@@ -46,7 +46,9 @@ class _AnyCase(BaseModel):
         if not isinstance(value, dict):
             return value
         lowered = {str(key).lower(): item for key, item in value.items()}
-        return lowered if len(lowered) == len(value) else value
+        if len(lowered) < len(value):
+            raise ValueError("a key is given twice")
+        return lowered
 
 
 class Quote(_AnyCase):

@@ -28,12 +28,13 @@ class WordIndex:
         order = np.argsort(columns, kind="stable")
         self._rows = rows[order]
         self._weights = weights[order].astype(np.float32)
-        self._starts = [0, *np.cumsum(frequency).tolist()]
+        self._frequency, self._ends = frequency, np.cumsum(frequency)
 
     def scores(self, query: Mapping[str, float]) -> Scores:
-        scores = np.zeros(self._size, dtype=np.float32)
-        for term, weight in query.items():
-            if (column := self._columns.get(term)) is not None:
-                postings = slice(self._starts[column], self._starts[column + 1])
-                scores[self._rows[postings]] += weight * self._weights[postings]
-        return scores
+        known = [term for term in query if term in self._columns]
+        columns = np.array([self._columns[term] for term in known], dtype=int)
+        sizes = self._frequency[columns]
+        # The positions of all those columns' postings, end to end.
+        at = np.repeat(self._ends[columns] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+        weights = self._weights[at] * np.repeat([query[term] for term in known], sizes)
+        return np.bincount(self._rows[at], weights, self._size).astype(np.float32)

@@ -1,7 +1,7 @@
 """A repository's passages, with their words and their embeddings."""
 
 from collections import Counter, defaultdict
-from itertools import chain, zip_longest
+from itertools import chain, takewhile, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,10 @@ from rubric_assets.judging.evidence.words import gist, terms
 
 MAX_EMBEDDED = 4000
 _EMBEDDED_AT_EACH_END = 15
+_MOST_NAMESAKES = 20
+
+Definition = tuple[list[str], list[int]]
+"""The words of a name, and the passages of which one defines it."""
 
 
 class Index:
@@ -40,23 +44,38 @@ class Index:
         self.vectors = _embed(files, embedder)
         self.file_vectors = _unit(np.add.reduceat(self.vectors, self.file_starts))
         self.path_vectors = _embed_paths(self.paths, embedder)
-        self.definitions: dict[str, list[int]] = defaultdict(list)
+        self._definitions: dict[str, list[int]] = defaultdict(list)
         for number, entry in enumerate(self.entries):
             for name in {*entry.defines, *entry.sets}:
-                self.definitions[name].append(number)
-        self._uses: dict[int, list[str]] = {}
+                self._definitions[name].append(number)
+        self._relied_on: dict[int, list[Definition]] = {}
 
     def vector_of(self, passage: Passage) -> Vectors:
         vector: Vectors = self.vectors[self.numbers[passage.content]]
         return vector
 
-    def uses(self, number: int) -> list[str]:
-        """The names that a passage relies on and that the repository defines elsewhere."""
-        if number not in self._uses:
-            entry = self.entries[number]
-            names = used_names(entry.passage.text) if entry.passage.kind == "code" else set()
-            self._uses[number] = sorted(self.definitions.keys() & names - {*entry.defines})
-        return self._uses[number]
+    def relied_on(self, number: int) -> list[Definition]:
+        """Where the names that a passage uses are defined: nearest in code, and in configs."""
+        if number not in self._relied_on:
+            passage, defines = self.passages[number], self.entries[number].defines
+            names = used_names(passage.text) if passage.kind == "code" else set()
+            self._relied_on[number] = [
+                (terms(name), places)
+                for name in sorted(self._definitions.keys() & names - {*defines})
+                for places in self._meant(name, passage.path)
+                if places
+            ]
+        return self._relied_on[number]
+
+    def _meant(self, name: str, path: str) -> list[list[int]]:
+        places = self._definitions[name]
+        configured = [n for n in places if self.passages[n].kind == "config"]
+        in_code = [n for n in places if self.passages[n].kind == "code"]
+        if len(in_code) > _MOST_NAMESAKES:
+            return [configured]
+        nearness = {n: closeness(path, self.passages[n].path) for n in in_code}
+        nearest = max(nearness.values(), default=None)
+        return [configured, [n for n in in_code if nearness[n] == nearest]]
 
     def _entries_of_variant(self, variant: Repository) -> dict[str, list[Entry]]:
         return {
@@ -65,6 +84,12 @@ class Index:
             else read_entries(path, text)
             for path, text in indexed_files(variant).items()
         }
+
+
+def closeness(path: str, other: str) -> tuple[int, int]:
+    """Orders the files that `path` may mean by a name: the nearest folder, then the shallowest."""
+    alike = map(str.__eq__, path.split("/"), other.split("/"))
+    return sum(takewhile(bool, alike)), -other.count("/")
 
 
 def _originals(paths: list[str], repository: Repository) -> NDArray[np.int64]:

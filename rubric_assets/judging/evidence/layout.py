@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import takewhile
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from rubric_assets.judging.evidence.bm25 import Scores, WordIndex
-from rubric_assets.judging.evidence.index import Index
+from rubric_assets.judging.evidence.index import Index, closeness
 from rubric_assets.judging.evidence.kinds import kind_of
 from rubric_assets.judging.evidence.words import terms
 
@@ -62,9 +61,3 @@ def _imports(index: Index) -> Iterator[tuple[int, int]]:
             imported = max(namesakes, key=lambda other: closeness(path, code[other]))
             if imported != file:
                 yield file, imported
-
-
-def closeness(path: str, other: str) -> tuple[int, int]:
-    """Orders the files that `path` may mean by a name: the nearest folder, then the shallowest."""
-    alike = map(str.__eq__, path.split("/"), other.split("/"))
-    return sum(takewhile(bool, alike)), -other.count("/")

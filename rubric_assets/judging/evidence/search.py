@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import islice
 
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.embedding import Embedder, Vectors
@@ -11,7 +12,7 @@ from rubric_assets.judging.evidence.index import Index
 from rubric_assets.judging.evidence.passages import Passage, whole_file
 from rubric_assets.judging.evidence.query import Query
 from rubric_assets.judging.evidence.ranking import Ranker
-from rubric_assets.judging.evidence.selection import ranked_in, select, top_files
+from rubric_assets.judging.evidence.selection import TOP_FILES, best_files, ranked_in, select
 from rubric_assets.judging.evidence.words import gist
 
 RETRIEVAL_VERSION = 1
@@ -58,7 +59,7 @@ class Search:
 
     def _top_files(self, scores: Scores, chars: int) -> Evidence:
         index = self.index
-        top = top_files(index, scores)
+        top = list(islice(best_files(index, scores), TOP_FILES))
         texts = {file: index.repository.files[index.paths[file]] for file in top}
         shown: dict[int, list[Passage]] = {}
         # The small files go first, so that the large ones share all the room that is left.

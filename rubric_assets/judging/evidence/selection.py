@@ -6,49 +6,47 @@ import numpy as np
 
 from rubric_assets.judging.evidence.bm25 import Scores
 from rubric_assets.judging.evidence.index import Index
-from rubric_assets.judging.evidence.layout import closeness
 from rubric_assets.judging.evidence.passages import Passage
 from rubric_assets.judging.evidence.query import Query
-from rubric_assets.judging.evidence.words import terms
 
 TOP_FILES = 10
 _FILES_CONSIDERED = 200
 _PASSAGES_CONSIDERED = 40
 _HITS_FOLLOWED = 3
 _DEFINITIONS = 2
-_MOST_NAMESAKES = 20
 _LOOKALIKE_COSINE = 0.95
 _LOOKALIKE_DISCOUNT = 0.85
 _DEPTH_FLOOR = 0.5
 """Of the best score. Below it a passage would only cost tokens."""
 
 
-def top_files(index: Index, scores: Scores) -> list[int]:
+def best_files(index: Index, scores: Scores) -> Iterator[int]:
     """By their best passage. A copy is dropped, and a file counts less for each lookalike taken."""
     best = np.maximum.reduceat(scores, index.file_starts)
     files = np.argsort(-best, kind="stable")[:_FILES_CONSIDERED]
     left, vectors, originals = best[files], index.file_vectors[files], index.originals[files]
-    chosen: list[int] = []
-    while len(chosen) < TOP_FILES and left.max() >= 0:
+    while left.max() >= 0:
         at = int(left.argmax())
-        chosen.append(int(files[at]))
+        yield int(files[at])
         left[vectors @ vectors[at] > _LOOKALIKE_COSINE] *= _LOOKALIKE_DISCOUNT
         left[originals == originals[at]] = -1
-    return chosen
 
 
 def select(index: Index, query: Query, scores: Scores, chars: int) -> list[Passage]:
     """The top files' passages by score, then the definitions from other files."""
     basket = _Basket(index, chars)
-    files = top_files(index, scores)
-    for file in files:
+    is_top = np.zeros(len(index.paths), dtype=bool)
+    for file in best_files(index, scores):
         # One long line may not use up the room of the files after it.
-        any(basket.add(number, chars // 3) for number in ranked_in(index, file, scores))
-    in_top = np.isin(index.file_of, files)
+        is_top[file] = any(basket.add(n, chars // 2) for n in ranked_in(index, file, scores))
+        if len(basket.numbers) == TOP_FILES:
+            break
+    in_top = is_top[index.file_of]
     ranked = np.argsort(-scores * in_top, kind="stable")[:_PASSAGES_CONSIDERED].tolist()
-    room = _DEFINITIONS
+    full = len(basket.numbers) + _DEFINITIONS
     for number in _relied_on(index, query, ranked[:_HITS_FOLLOWED], scores):
-        room -= room > 0 and basket.add(number)
+        if len(basket.numbers) < full:
+            basket.add(number)
     for number in ranked:
         if in_top[number] and scores[number] >= _DEPTH_FLOOR * scores[ranked[0]]:
             basket.add(number)
@@ -87,15 +85,8 @@ def _relied_on(index: Index, query: Query, hits: list[int], scores: Scores) -> I
     words = query.weights()
     found = []
     for rank, hit in enumerate(hits):
-        path = index.passages[hit].path
-        for name in index.uses(hit):
-            places = index.definitions[name]
-            if len(places) > _MOST_NAMESAKES:
-                continue
-            nearness = {n: closeness(path, index.passages[n].path) for n in places}
-            nearest = max(places, key=lambda n: (nearness[n], scores[n]))
-            configured = [n for n in places if index.passages[n].kind == "config"]
-            named = max((words.get(term, 0) for term in terms(name)), default=0)
-            for number in {nearest, max(configured, key=scores.__getitem__, default=nearest)}:
-                found.append((-named, rank, -scores[number], number))
+        for name_terms, places in index.relied_on(hit):
+            named = max((words.get(term, 0) for term in name_terms), default=0)
+            number = max(places, key=scores.__getitem__)
+            found.append((-named, rank, -scores[number], number))
     return (number for *_, number in sorted(found))
