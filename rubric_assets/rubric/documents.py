@@ -7,7 +7,7 @@ from typing import Any
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.examples import EXAMPLE_IDS, choose, choose_rows
+from rubric_assets.rubric.examples import ANSWERS, EXAMPLE_IDS, choose, choose_rows
 from rubric_assets.rubric.fields import Entry, Parsed, as_text, named_fields
 from rubric_assets.rubric.validation import MAX_DEPTH, check_size
 
@@ -72,9 +72,10 @@ def parse_document(document: Any, where: str, choice: str | None = None) -> Pars
             "or `rubrics`, or a PaperBench tree with `sub_tasks`"
         )
     if all(isinstance(item, str) for item in items):
+        check_size(len(items), 0, where)
         return _unweighted([(f"item {n}", text) for n, text in enumerate(items, 1)])
-    if items is document and all(isinstance(item, dict) for item in items):
-        rows = [Entry(f"item {n}", named_fields(item)) for n, item in enumerate(items, 1)]
+    if items is document and (choice or _names_its_example(items[0])):
+        rows = [Entry(f"item {n}", _as_fields(item)) for n, item in enumerate(items, 1)]
         items = [row.fields for row in choose_rows(rows, choice, where)]
     return Parsed(_Entries(where).of(items), scale)
 
@@ -151,8 +152,15 @@ def _is_data_set(document: Any) -> bool:
 
 
 def _example_id(example: Any) -> str:
-    found = named_fields(example) if isinstance(example, dict) else {}
-    return as_text(Entry("", found).get((*EXAMPLE_IDS, "id")))
+    return as_text(Entry("", _as_fields(example)).get((*EXAMPLE_IDS, "id")))
+
+
+def _names_its_example(item: Any) -> bool:
+    return bool(_as_fields(item).keys() & {*EXAMPLE_IDS, *ANSWERS})
+
+
+def _as_fields(item: Any) -> dict[str, Any]:
+    return named_fields(item) if isinstance(item, dict) else {}
 
 
 def _check_version(found: dict[str, Any], where: str) -> None:

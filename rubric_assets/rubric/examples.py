@@ -8,6 +8,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.rubric.fields import Entry, as_text
 
 EXAMPLE_IDS = ("prompt_id", "sample_id", "task_id", "case_id", "rubric_id")
+ANSWERS = ("candidate", "response")
 _Example = TypeVar("_Example")
 
 
@@ -32,7 +33,7 @@ def choose_rows(entries: list[Entry], choice: str | None, where: str) -> list[En
     groups: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
     key = ("", "")
     for entry in entries:
-        own = (as_text(entry.get(EXAMPLE_IDS)), as_text(entry.get(("candidate", "response"))))
+        own = (as_text(entry.get(EXAMPLE_IDS)), as_text(entry.get(ANSWERS)))
         key = own if any(own) else key  # a sheet may name the example on its first row only
         groups[key].append(entry)
     if len(groups) == len(entries) and not choice:  # the column numbers the criteria themselves

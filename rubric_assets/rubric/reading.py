@@ -12,7 +12,7 @@ from rubric_assets.rubric.examples import choose_rows
 from rubric_assets.rubric.fields import Entry, Parsed
 from rubric_assets.rubric.model import Rubric, Verdict
 from rubric_assets.rubric.nesting import nested
-from rubric_assets.rubric.validation import MAX_MB
+from rubric_assets.rubric.validation import MAX_MB, check_size
 
 _JSON, _YAML = (".json", ".jsonl", ".ndjson"), (".yaml", ".yml")
 _TABLES, _MARKDOWN = (".csv", ".tsv", *tabular.WORKBOOKS), (".md", ".markdown")
@@ -73,7 +73,10 @@ def _parse(path: Path) -> Parsed:
 
 
 def _text(file: Path) -> str:
-    text = read_text(file, MAX_MB if file.suffix.lower() in (*_JSON, *_TABLES) else MAX_TYPED_MB)
+    is_typed = file.suffix.lower() not in (*_JSON, *_TABLES)
+    text = read_text(file, MAX_TYPED_MB if is_typed else MAX_MB)
+    if is_typed:
+        _check_length(text, file)
     if text.startswith("version https://git-lfs"):
         raise InputError(f"{file}: this is a Git LFS pointer, not the rubric; run `git lfs pull`")
     if "\0" in text:
@@ -81,6 +84,13 @@ def _text(file: Path) -> str:
     if not text.strip():
         raise InputError(f"{file}: the file is empty")
     return text
+
+
+def _check_length(text: str, file: Path) -> None:
+    """Before a slow parser sees it."""
+    if text.count("\n") > sheets.MAX_ROWS:
+        raise InputError(f"{file}: the file has more than the limit of {sheets.MAX_ROWS:,} lines")
+    check_size(sum(1 for line in text.split("\n") if _LIST_ITEM.match(line)), 0, str(file))
 
 
 def _parse_text(text: str, suffix: str, where: str) -> Parsed:

@@ -13,6 +13,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.review_sheets import Subject, VerdictOrigin, origin_cell, rubric_sheet
 from rubric_assets.rubric.rows import rubric_from_rows
+from rubric_assets.warehouse.querying import reading
 from rubric_assets.warehouse.tables.written import CriterionRow
 
 _SHOWN_CHARACTERS = 4000
@@ -33,7 +34,7 @@ _CITATIONS = f"""
 
 
 def export_rubric(database: Path, experiment: str, rubric_id: str) -> list[dict[str, Any]]:
-    with _connect(database) as connection:
+    with reading(database) as connection:
         return rubric_sheet(*_rubric(connection, experiment, rubric_id))
 
 
@@ -41,7 +42,7 @@ def export_verdicts(
     database: Path, experiment: str, rubric_id: str, candidates: Sequence[str] = ()
 ) -> list[dict[str, Any]]:
     """For the named candidates, or for all."""
-    with _connect(database) as connection:
+    with reading(database) as connection:
         subject, rubric = _rubric(connection, experiment, rubric_id)
         judged = connection.execute(_VERDICTS, subject.model_dump()).fetchall()
         citations = _citations(connection, subject)
@@ -74,15 +75,6 @@ def export_verdicts(
             | {"origin": origin_cell(origin)}
         )
     return rows
-
-
-def _connect(database: Path) -> duckdb.DuckDBPyConnection:
-    if not database.exists():
-        raise InputError(f"{database}: there are no results yet; run `rubrics run SPEC` first")
-    try:
-        return duckdb.connect(database.resolve(), read_only=True)
-    except duckdb.Error as error:
-        raise InputError(f"{database}: {error}") from error
 
 
 def _rubric(

@@ -200,9 +200,11 @@ def _with_exact_texts(rubric: Rubric, origins: dict[str, CriterionOrigin]) -> Ru
 
 
 def _has_text(entry: Entry, original: str) -> bool:
-    """But for spacing, or for the `?` that Excel's plain CSV puts where it has no such letter."""
-    narrowed = original.encode("cp1252", "replace").decode("cp1252")
-    return _words(as_text(entry.get(fields.TEXT))) in (_words(original), _words(narrowed))
+    """But for spacing, and for what a CSV saved or opened as Windows-1252 does to letters."""
+    saved = original.encode("cp1252", "replace").decode("cp1252")
+    opened = original.encode().decode("cp1252", "replace")
+    cell = _words(as_text(entry.get(fields.TEXT)))
+    return any(cell == _words(text) for text in (original, saved, opened))
 
 
 def _words(text: str) -> list[str]:

@@ -29,7 +29,7 @@ def csv_lines(text: str, separator: str, where: str) -> Iterator[Line]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     for number, cells in enumerate(reader, 1):
         _check_rows(number, where)
-        yield number, [c[1:] if c.startswith("'") and _FORMULA.match(c) else c for c in cells]
+        yield number, list(map(_unguarded, cells))
 
 
 def check_quotes(text: str, separator: str, where: str) -> None:
@@ -98,7 +98,7 @@ def _workbook(data: bytes, where: str, computed: bool) -> dict[str, dict[int, li
 
 def _value(computed: Any, typed: Any) -> Any:
     value = typed if computed in (None, "#NAME?") else computed
-    return value.replace("_x000D_", "") if isinstance(value, str) else value
+    return _unguarded(value.replace("_x000D_", "")) if isinstance(value, str) else value
 
 
 def _xlsx_bytes(rows: Sequence[Mapping[str, Any]], path: Path) -> bytes:
@@ -131,9 +131,15 @@ def _fill(cell: Any, value: Any, where: str) -> None:
         return
     if len(value) > _XLSX_CELL_CHARACTERS:
         raise InputError(f"{where}: longer than an xlsx cell can hold; write CSV instead")
-    cell.value = _NOT_IN_XML.sub(" ", value)
+    guard = "'" if _unguarded(value) != value else ""
+    cell.value = guard + _NOT_IN_XML.sub(" ", value)
     cell.data_type = "s"
     cell.quotePrefix = _is_formula(value)  # so that it is still text after it is edited
+
+
+def _unguarded(text: str) -> str:
+    """Without the `'` that guards a CSV cell, which stays when the file is saved as xlsx."""
+    return text[1:] if text.startswith("'") and _is_formula(text) else text
 
 
 def _is_formula(value: object) -> bool:

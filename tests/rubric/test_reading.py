@@ -115,6 +115,8 @@ REFUSED = [
     ("r.json", "[" * 100_000, "nested deeper"),
     ("r.yaml", "- " * 5000, "nested deeper"),
     ("r.yaml", "&a [{text: a, weight: 1, children: *a}]", "nested deeper"),
+    ("r.yaml", "- a\n" * 20_001, "limit of 20,000"),
+    ("r.txt", "a\n" * 200_001, "limit of 200,000"),
     ("r.yaml", "a: [b", "not valid YAML"),
     ("r.md", "".join("  " * n + "- a (weight: 1)\n" for n in range(120)), "nested deeper"),
     ("r.md", "# A paper\n\n" + "Prose. " * 50 + "\n\n- an aside", "no checklist"),
@@ -218,6 +220,16 @@ GRADED = [
                 for s, v in [(0.375, "pass"), (0.625, "fail")]
             ],
             "scale": "tree",
+        },
+    ),
+    (
+        "g.json",
+        {
+            "scale": "tree",
+            "judgments": [
+                {"text": "a", "weight": 9, "verdict": v, "ancestors": [{"id": v, "weight": w}]}
+                for w, v in [(3, "pass"), (5, "fail")]
+            ],
         },
     ),
     ("g.yaml", "- {text: a, importance: 3, passed: yes}\n- {text: b, importance: 5, passed: no}"),

@@ -3,7 +3,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 
 from rubric_assets.project import Project
 from rubric_assets.rubric.reviews import Correction, corrected_verdicts, reviewed_rubrics
@@ -127,6 +127,16 @@ def test_a_tree_keeps_its_ancestors_through_xlsx(project, rubrics):
     assert "Stored" in rubrics("review", "import", "tree.xlsx").stdout
     assert versions(project)[0].rubric.criteria == RUBRICS[TREE].criteria[:2]
     assert "exists" in rubrics("review", "export", "study", TREE, "--out", "tree.xlsx").stderr
+
+
+def test_a_csv_opened_in_the_wrong_encoding_and_saved_as_xlsx_is_unedited(project, export, rubrics):
+    rows, book = export(FLAT), Workbook()
+    book.active.append(list(rows[0]))
+    for row in rows:
+        book.active.append([cell.encode().decode("cp1252").strip("\x08") for cell in row.values()])
+    assert book.active["B2"].value == "'=Î± is set "
+    book.save(project.root / "saved.xlsx")
+    assert "Nothing is new" in rubrics("review", "import", "saved.xlsx").stdout
 
 
 def test_an_emptied_branch_does_not_become_a_criterion(project, export, send_back):
