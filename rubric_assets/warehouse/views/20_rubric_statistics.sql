@@ -1,7 +1,10 @@
 CREATE VIEW rubric_statistics AS
 WITH each_rubric AS (
     SELECT experiment, rubric_id, avg(length(text)) AS characters, avg(importance) AS importance,
-        avg(len(regexp_extract_all(text, '\S+'))) AS words
+        -- Splitting is far quicker, and gives the same count where single spaces part the words.
+        avg(CASE WHEN regexp_matches(text, '^ | $|  |[\t\n]')
+            THEN len(regexp_extract_all(text, '\S+'))
+            ELSE len(string_split(text, ' ')) END) AS words
     FROM criteria
     GROUP BY experiment, rubric_id
 )
