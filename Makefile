@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Unpinned torch brings gigabytes of CUDA; for a GPU, set TORCH=--torch-backend=auto.
 TORCH ?= $(if $(PIP_FIND_LINKS),--find-links "$(PIP_FIND_LINKS)",--torch-backend=cpu)
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt $(TORCH)
+# Without bytecode, each start would compile torch and transformers again where Python may not write it.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+	--constraint constraints.txt $(TORCH)
 
 .PHONY: run test ui install lint generated constraints cluster bench
 
