@@ -112,3 +112,10 @@ def test_a_repository_with_nothing_to_change_is_refused(rubrics, tmp_path):
     )
     assert result.exit_code == 1 and "no code or results" in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_script_that_is_named_like_a_notebook_is_edited_as_text(rubrics, tmp_path):
+    code = "# %%\ndef size():\n    return 2\nprint(size())\n"
+    rubrics("mutate", write_files(tmp_path / "repo", {"a.ipynb": code}), "--out", "out")
+    hollowed = (tmp_path / "out/hollow_function-1/a.ipynb").read_text()
+    assert hollowed == code.replace("return 2", "pass")

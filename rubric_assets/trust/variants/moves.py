@@ -17,8 +17,6 @@ _RUN_BY_PATH = (".r", ".jl")
 
 
 def move_files(survey: Survey) -> Iterator[Change]:
-    if any(_LISTS_MODULES.search(text) for text in survey.code.values()):
-        return
     scripts = {module.path for module in survey.scripts}
     scripts |= {path for path in survey.unparsed_sources if path.lower().endswith(_RUN_BY_PATH)}
     for path in survey.paths("move_files", scripts | {m.path for m in survey.reach.modules}):
@@ -38,8 +36,9 @@ def _packaged(survey: Survey, module: Module) -> list[Edit]:
     if _KNOWS_ITS_PLACE.search(survey.files[module.path]) or _is_taken(survey, folder):
         return []
     by_name = re.compile(rf"\b{re.escape(path.name)}\b|-m +[\w.]*\b{re.escape(path.stem)}\b")
+    others = (text for other, text in survey.code.items() if other != module.path)
     if is_notebook(module.path) or any(
-        by_name.search(text) for other, text in survey.code.items() if other != module.path
+        by_name.search(t) or _LISTS_MODULES.search(t) for t in others
     ):
         return []
     edits = [Edit("move", module.path, moved_to=f"{folder}/__init__.py")]

@@ -13,6 +13,7 @@ from typing import Any
 
 from rubric_assets.corpus import skipping
 from rubric_assets.corpus.candidates import open_repository
+from rubric_assets.corpus.notebooks import notebook_text
 from rubric_assets.corpus.trees import File
 from rubric_assets.errors import InputError
 from rubric_assets.files import MEGABYTE, decode, write_atomic
@@ -175,8 +176,9 @@ def _link_or_copy(first: Path, target: Path) -> None:
 
 def _edited(path: str, data: bytes, edits: list[Edit]) -> bytes:
     """With the file's own line ends, byte order mark and declared encoding."""
-    rewrite = edited_notebook if is_notebook(path) else edited_text
-    text = rewrite(path, decode(data), edits)
+    source = decode(data)
+    rewrite = edited_notebook if is_notebook(path) and notebook_text(source) else edited_text
+    text = rewrite(path, source, edits)
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     if path.endswith(".py"):
         with suppress(SyntaxError):
