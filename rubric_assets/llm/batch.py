@@ -81,6 +81,9 @@ class Batcher:
                 passing = refusal.cause in _PASSING or (
                     refusal.cause == Cause.UNREACHABLE and self._reached
                 )
+                if refusal.cause == Cause.ADDRESS:
+                    where = self._endpoint.address
+                    raise StopRunError(f"{where} has no Batch API; remove `batch: true`") from None
                 if not passing or failures >= _FAILED_POLLS:
                     raise StopRunError(f"Batch API: {self._endpoint.explain(refusal)}") from None
             if self._waiting:
@@ -146,7 +149,7 @@ class Batcher:
         for key, raw in outcome.replies.items():
             record = job.sent[key].record(job.config, raw, None)
             if not store.has(key):
-                await asyncio.to_thread(store.put, record)
+                await self._run.keep(record)
             usd += record.counted_usd
             if estimate := job.sent[key].estimate_usd:
                 overrun = max(overrun or 0.0, record.counted_usd / estimate)

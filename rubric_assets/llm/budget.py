@@ -31,7 +31,7 @@ class Budget:
         if self.limit_usd is None:
             return [quote.estimate for quote in quotes]
         room = self.limit_usd - self._spent - self._held
-        amounts = []
+        amounts: list[float] = []
         for quote in quotes:
             amount = self._generous(quote)
             if amount > max(room, 0):

@@ -50,7 +50,7 @@ class Caller:
             try:
                 record = await self._send_until_answered(call)
                 usd = record.counted_usd
-                await asyncio.to_thread(self._run.store.put, record)
+                await self._run.keep(record)
             finally:
                 self._lane.leave(call, usd)
 

@@ -56,7 +56,7 @@ class Draft:
 
     def body(self) -> dict[str, Any]:
         request = self.request
-        body = {"model": self.config.model, "messages": list(request.messages)}
+        body: dict[str, Any] = {"model": self.config.model, "messages": list(request.messages)}
         body |= self.config.params | self._our_params()
         if request.tools:
             body["tools"] = list(request.tools)

@@ -40,6 +40,14 @@ def request_key(config: ModelConfig, request: Request, schema: type[BaseModel] |
     )
 
 
+class UnusableReplyError(CallError):
+    """Replies came and were paid for, but none of them was an answer."""
+
+    def __init__(self, message: str, call_ids: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.call_ids = call_ids
+
+
 @dataclass(frozen=True)
 class _Rejected:
     record: Record
@@ -101,9 +109,10 @@ class StoredModel:
                 continue
             self._learn(record, rejected)
             return Answer(value, tuple(keys))
-        raise CallError(
+        raise UnusableReplyError(
             f"{self.config.model}: no usable reply in {len(rejected)} tries: "
-            f"{rejected[-1].problem}. The replies are stored; --ask-again pays for new ones"
+            f"{rejected[-1].problem}. The replies are stored; --ask-again pays for new ones",
+            tuple(keys),
         )
 
     def _call(

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from rubric_assets.errors import StopRunError
 from rubric_assets.llm.budget import Budget
-from rubric_assets.llm.store import Store
+from rubric_assets.llm.store import Record, Store
 
 Result = TypeVar("Result")
 
@@ -25,6 +26,11 @@ class Run:
         self._stop_message = ""
         self._stopped = asyncio.Event()
         self._tasks: set[asyncio.Task[Any]] = set()
+        # In the loop's own pool, a paid reply would wait behind the caller's work.
+        self._writers = ThreadPoolExecutor(4, thread_name_prefix="store")
+
+    async def keep(self, record: Record) -> None:
+        await asyncio.wrap_future(self._writers.submit(self.store.put, record))
 
     def warn_once(self, topic: str, message: str) -> None:
         if topic not in self._warned:
@@ -69,6 +75,7 @@ class Run:
             if self._tasks:
                 await asyncio.wait(self._tasks)
         finally:
+            self._writers.shutdown()
             self.journal.close()
 
     def _forget(self, task: asyncio.Task[Any]) -> None:

@@ -100,6 +100,11 @@ def test_a_batch_that_the_provider_does_not_know_is_not_paid_again_silently(aske
     assert not server.batches
 
 
+def test_an_endpoint_without_batches_says_so(asker, server):
+    stop = asker.one(f"{server.base_url}/plain", batch=True)
+    assert "remove `batch: true`" in str(stop)
+
+
 def test_batches_keep_within_the_budget(asker, server):
     server.respond = lambda body: completion(FAIL, usage=USAGE)
     price = {"input": 2000, "output": 2000}  # A call costs $1 in a batch.

@@ -47,8 +47,8 @@ def test_concurrency_holds_and_shared_requests_are_paid_once(server, start):
 def test_limits_for_a_minute_hold(server, start, limit):
     texts = [question(text, reply_tokens=1000) for text in questions(16)]
     in_two_processes(start, [texts[:8], texts[8:]], **limit)
-    # Ten a second. A process's first call also waits for its connection.
-    assert server.calls == 16 and server.times[-1] - server.times[0] > 1.0
+    # Ten a second is 1.5 s in all, less what the first call waited to connect; alone, 0.7 s.
+    assert server.calls == 16 and server.times[-1] - server.times[0] > 0.9
 
 
 def test_the_budget_holds(server, start):

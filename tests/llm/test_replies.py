@@ -59,7 +59,8 @@ def test_an_invalid_reply_is_asked_again_with_the_reason_and_replays(asker, serv
 )
 def test_replies_that_never_become_valid_are_paid_again_only_on_request(asker, server, reply):
     server.respond = lambda body: reply
-    assert isinstance(asker.one(server.base_url), CallError)
+    failure = asker.one(server.base_url)
+    assert isinstance(failure, CallError) and len(failure.call_ids) == 3
     server.respond = lambda body: FAIL
     assert "--ask-again" in str(asker.one(server.base_url))
     assert server.calls == 3
