@@ -55,9 +55,10 @@ def _files(passages: Iterable[Passage]) -> list[str]:
 
 def verdict_request(case: Case, paper: PaperSearch | None, paper_chars: int) -> Request:
     blocks = [fenced("notes for the judge", paper.notes)] if paper and paper.notes else []
+    blocks += ["# Submission", *_files(case.evidence)]
     if paper and (parts := paper.parts(case.queries, paper_chars)):
         blocks += ["# Paper", *(fenced(part.heading, part.text) for part in parts)]
-    blocks += ["# Submission", *_files(case.evidence), *_criteria(case.queries)]
+    blocks += _criteria(case.queries)
     return Request(
         messages=(
             {"role": "system", "content": prompt("judge")},
