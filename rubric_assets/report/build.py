@@ -1,14 +1,77 @@
-"""Writing the report."""
+"""Writing the report as one HTML file, and its tables and figures as files of their own."""
 
+import base64
+import hashlib
+from collections.abc import Sequence
+from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 
-from rubric_assets.files import write_atomic
-from rubric_assets.warehouse.querying import query
+import pyarrow as pa
+import pyarrow.parquet as pq
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rubric_assets.files import replacing, write_atomic
+from rubric_assets.metrics.catalog import METRICS
+from rubric_assets.report.answer import find_answer
+from rubric_assets.report.contents import Section, find_sections
+from rubric_assets.report.drilldown import packed_details, paper_index
+from rubric_assets.report.figures import Chart
+from rubric_assets.report.formats import FORMATS
+from rubric_assets.report.results import Results
+from rubric_assets.report.table import cell
+from rubric_assets.warehouse.querying import reading
 
 
-def write_report(database: Path, experiment: str, out: Path) -> Path:
-    import pandas as pd
-
-    rows = query(database, "FROM leaderboard WHERE experiment = ?", [experiment])
-    write_atomic(out, "<!doctype html><meta charset=utf-8>" + pd.DataFrame(rows).to_html())
+def write_report(database: Path, experiment: str, out: Path, export: Path | None = None) -> Path:
+    """With `export`, also put each table and figure into that folder."""
+    with reading(database) as connection:
+        results = Results(connection, experiment)
+        sections = find_sections(results)
+        _write_page(results, sections, out)
+    if export:
+        _export(sections, export)
     return out
+
+
+def _write_page(results: Results, sections: Sequence[Section], out: Path) -> None:
+    environment = Environment(
+        loader=PackageLoader("rubric_assets.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["base64"] = _base64
+    script = files("rubric_assets.report").joinpath("templates/report.js").read_text("utf-8")
+    papers = paper_index(results)
+    page = environment.get_template("report.html").stream(
+        results=results,
+        answer=find_answer(results),
+        sections=sections,
+        papers=papers,
+        details=packed_details(results, papers),
+        metric=METRICS[results.metric].title,
+        cell=cell,
+        formats=FORMATS,
+        script=script,
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+        version=version("rubric-assets"),
+    )
+    with replacing(out) as temporary:
+        page.dump(str(temporary), encoding="utf-8")
+
+
+def _export(sections: Sequence[Section], folder: Path) -> None:
+    for part in (part for section in sections for part in section.parts):
+        if isinstance(part, Chart):
+            write_atomic(folder / f"{part.name}.svg", part.svg)
+            continue
+        for suffix, render in FORMATS.items():
+            write_atomic(folder / f"{part.name}.{suffix}", render(part))
+        with replacing(folder / f"{part.name}.parquet") as temporary:
+            pq.write_table(pa.Table.from_pylist(part.rows), temporary)
+
+
+def _base64(content: str | bytes) -> str:
+    return base64.b64encode(content.encode() if isinstance(content, str) else content).decode()

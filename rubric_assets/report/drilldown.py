@@ -1,0 +1,67 @@
+"""The data behind each score. A paper's is compressed, and unpacked only when a reader opens it."""
+
+import base64
+import gzip
+from collections.abc import Iterator
+
+from rubric_assets.report.results import Record, Results
+
+# For each table, the columns that the page reads and their order.
+_DETAILS = {
+    "criteria": (
+        "rubric_id, criterion_id, text, importance, share, category, category_inferred, "
+        "json_extract_string(ancestors, '$[#-1].text') AS parent",
+        "rubric_id, position",
+    ),
+    "judgments": (
+        "rubric_id, candidate, criterion_id, verdict, reasoning, unsupported, agreement, "
+        "escalated, corrected_from",
+        "rubric_id, candidate, criterion_id",
+    ),
+    "citations": (
+        "rubric_id, candidate, criterion_id, path, start_line, end_line, quote, holds",
+        "ALL",
+    ),
+    "matches": ("rubric_id, side, criterion_id, label, counterpart_id, similarity, paired", "ALL"),
+    "criterion_sources": ("rubric_id, criterion_id, heading, passage", "ALL"),
+    "lint_findings": ("rubric_id, criterion_id, message", "ALL"),
+}
+
+
+def paper_index(results: Results) -> list[Record]:
+    """Each paper with its rubrics and their scores: little enough to load with the page."""
+    papers = results.rows("SELECT paper, title FROM papers WHERE experiment = $1 ORDER BY paper")
+    by_paper = {paper["paper"]: paper | {"rubrics": []} for paper in papers}
+    rubrics = results.rows(
+        """SELECT paper, rubric_id, setting, model, repeat, origin, n_criteria, excluded_reason,
+            value, undefined_reason, coalesce(scored, []) AS scores
+        FROM rubrics
+        LEFT JOIN (
+            SELECT rubric_id, value, undefined_reason FROM metrics
+            WHERE experiment = $1 AND metric = $2 AND NOT synthetic AND coalesce(threshold, $3) = $3
+        ) USING (rubric_id)
+        LEFT JOIN (
+            SELECT rubric_id, list(struct_pack(candidate, score, judged_share, judge)
+                ORDER BY candidate) AS scored
+            FROM scores WHERE experiment = $1 AND NOT synthetic GROUP BY rubric_id
+        ) USING (rubric_id)
+        WHERE experiment = $1 ORDER BY origin <> 'reference', model, setting, repeat""",
+        results.metric,
+        results.experiment["threshold"],
+    )
+    for rubric in rubrics:
+        if rubric["paper"] in by_paper:
+            by_paper[rubric["paper"]]["rubrics"].append(rubric)
+    return [paper for paper in by_paper.values() if paper["rubrics"]]
+
+
+def packed_details(results: Results, papers: list[Record]) -> Iterator[str]:
+    """Base64 of gzipped JSON, one paper at a time."""
+    parts = ", ".join(
+        f"""{table} := (SELECT coalesce(list(t), []) FROM (SELECT {columns} FROM {table}
+            WHERE experiment = $1 AND paper = $2 ORDER BY {order}) t)"""
+        for table, (columns, order) in _DETAILS.items()
+    )
+    for paper in papers:
+        (row,) = results.rows(f"SELECT to_json(struct_pack({parts})) AS json", paper["paper"])
+        yield base64.b64encode(gzip.compress(row["json"].encode(), 4, mtime=0)).decode()

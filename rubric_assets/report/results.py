@@ -1,0 +1,43 @@
+"""One experiment's rows in the published database."""
+
+from typing import Any
+
+import duckdb
+
+from rubric_assets.errors import InputError
+
+Record = dict[str, Any]
+
+
+class Results:
+    """In every query, `$1` is the experiment."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, experiment: str) -> None:
+        self._connection = connection
+        self.name = experiment
+        if not (found := self.of("experiments")):
+            raise InputError(f"the database has no experiment {experiment!r}; `rubrics run` it")
+        self.experiment = found[0]
+        self.leaderboard = self.of("leaderboard")
+        correlated = any(row["pearson"] is not None for row in self.leaderboard)
+        self.metric = "pearson" if correlated else "f1"
+        """What settings are ranked by: agreement in scores where there is any."""
+
+    def rows(self, sql: str, *parameters: object) -> list[Record]:
+        cursor = self._connection.execute(sql, [self.name, *parameters])
+        names = [column[0] for column in cursor.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def of(self, table: str, rest: str = "") -> list[Record]:
+        return self.rows(f"FROM {table} WHERE experiment = $1 {rest}")
+
+    @property
+    def judge(self) -> str:
+        judge: str = self.experiment["judge"]
+        unmarked = self.experiment["weak_judge"] and "weak baseline" not in judge
+        return f"{judge} (weak baseline)" if unmarked else judge
+
+
+def arm_name(row: Record, side: str = "") -> str:
+    setting, model = row[f"setting{side}"], row[f"model{side}"]
+    return str(setting) if model == "none" else f"{setting} · {model}"
