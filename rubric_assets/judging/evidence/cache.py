@@ -2,12 +2,10 @@
 
 import json
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from rubric_assets.corpus.repository import Repository
-from rubric_assets.files import cache_dir, digest, write_atomic
+from rubric_assets.files import cache_dir, code_digest, digest, write_atomic
 from rubric_assets.judging.evidence.entries import Entry, indexed_files, read_entries
 from rubric_assets.judging.evidence.passages import Passage
 
@@ -17,7 +15,8 @@ _FILES_KEPT = 300
 
 
 def cached_entries(repository: Repository) -> dict[str, list[Entry]]:
-    file = cache_dir() / "indexes" / f"{digest(repository.digest, _code_digest())}.json"
+    key = digest(repository.digest, code_digest("judging/evidence"))
+    file = cache_dir() / "indexes" / f"{key}.json"
     with suppress(OSError, ValueError):
         return {
             path: [_entry(*fields) for fields in entries]
@@ -36,9 +35,3 @@ def cached_entries(repository: Repository) -> dict[str, list[Entry]]:
 def _entry(passage: list[Any], *fields: Any) -> Entry:
     path, start_line, end_line, text, kind, scope = passage
     return Entry(Passage(path, start_line, end_line, text, kind, tuple(scope)), *fields)
-
-
-@cache
-def _code_digest() -> str:
-    """Entries that other code cut are never read."""
-    return digest([file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))])
