@@ -9,7 +9,7 @@ import click
 from rubric_assets.errors import RubricsError
 
 _COMMANDS = (
-    *("init", "validate", "plan", "run", "ui", "report", "sql"),
+    *("init", "validate", "plan", "run", "ui", "cluster", "report", "sql"),
     *("add", "download", "paper", "generate", "lint", "compare", "convert", "review"),
     *("evidence", "judge", "score", "mutate"),
 )

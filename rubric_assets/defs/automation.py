@@ -83,7 +83,9 @@ def _look(
     if (removed or before.keys() - memory.keys()) and study.store.manifest():
         requests.append(dg.RunRequest(job_name=summary_job))
     context.update_cursor(json.dumps(memory))
-    yield from requests or [dg.SkipReason(_why_idle(study, memory))]
+    yield from requests
+    if not requests:
+        yield dg.SkipReason(_why_idle(study, memory))
 
 
 def _why_idle(study: Study, memory: dict[str, dict[str, Any]]) -> str:

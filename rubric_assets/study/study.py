@@ -31,7 +31,7 @@ class Study:
         self.spec_file = spec_file
         self.spec = spec_file.spec
         self.project = project
-        self._replay = replay or Replay()
+        self.replay = replay or Replay()
         self.store = Store(project, self.spec.name)
         self._signatures: dict[Path, str] = {}
         self._found: dict[str, dict[Stage, dict[str, StoredCell | None]]] = {}
@@ -64,7 +64,7 @@ class Study:
             experiment=self.spec.name,
             budget_usd=self.spec.budget_usd,
             warn=warn,
-            **vars(self._replay) | overrides,
+            **vars(self.replay) | overrides,
         )
 
     def partitions(self, stage: Stage) -> list[str]:

@@ -29,7 +29,8 @@ def tick(one, monkeypatch):
         clock[0] += seconds
         definitions = build_definitions(one.project, dg.in_process_executor)
         context = dg.build_sensor_context(instance, cursor[0], definitions=definitions)
-        data = definitions.resolve_sensor_def("small_files").evaluate_tick(context)
+        with dg.partition_loading_context(dynamic_partitions_store=instance):
+            data = definitions.resolve_sensor_def("small_files").evaluate_tick(context)
         cursor[0] = data.cursor
         return [(request.job_name, request.partition_key) for request in data.run_requests]
 

@@ -1,0 +1,120 @@
+"""The runs of `rubrics run` on the workers, several at a time."""
+
+import os
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import islice
+from queue import Empty, SimpleQueue
+
+import dagster as dg
+
+from rubric_assets.defs.cluster.broker import Broker
+from rubric_assets.defs.cluster.executor import NO_WORKER
+from rubric_assets.defs.cluster.job import JobRecipe
+from rubric_assets.defs.instance import process_tag
+from rubric_assets.defs.launching import QUIET, Order, RunResult
+from rubric_assets.defs.settings import BROKER_VARIABLE
+from rubric_assets.errors import InputError
+from rubric_assets.study.results import stages_of
+from rubric_assets.study.study import Study
+
+# A second run fills a worker's gaps between the steps of the first.
+_RUNS_PER_WORKER = 2
+_SECONDS_BETWEEN_LOOKS = 0.5
+_PARTITION_TAG = "dagster/partition"
+
+
+def check_cluster() -> None:
+    broker = Broker()
+    with broker.explaining_errors():
+        broker.count_workers()
+    if not os.environ.get("DAGSTER_HOME"):
+        raise InputError(
+            f"{BROKER_VARIABLE} is set, so set DAGSTER_HOME too: to the cluster's Dagster home, "
+            "whose dagster.yaml names Postgres. `rubrics cluster` prints both"
+        )
+
+
+@contextmanager
+def on_workers(
+    study: Study, instance: dg.DagsterInstance, say: Callable[[str], None]
+) -> Iterator["OnWorkers"]:
+    broker = Broker()
+    with broker.explaining_errors():
+        try:
+            yield OnWorkers(study, instance, broker, say)
+        except BaseException:
+            broker.count_workers()  # When the whole cluster is gone, that is the thing to say.
+            _cancel_own_runs(instance)
+            raise
+
+
+def _cancel_own_runs(instance: dg.DagsterInstance) -> None:
+    """The workers see this, and stop their steps."""
+    for run in instance.get_runs(dg.RunsFilter(tags=process_tag())):
+        if not run.is_finished:
+            instance.report_run_canceled(run, "`rubrics run` was stopped. A rerun resumes it.")
+
+
+class OnWorkers:
+    def __init__(
+        self, study: Study, instance: dg.DagsterInstance, broker: Broker, say: Callable[[str], None]
+    ) -> None:
+        self._study, self._instance, self._broker, self._say = study, instance, broker, say
+        self._recipe = JobRecipe(
+            project=str(study.project.root),
+            spec_path=str(study.spec_file.path),
+            spec_text=study.spec_file.text,
+            ask_again=study.replay.ask_again,
+            listener=uuid.uuid4().hex,
+        )
+        self._ended: SimpleQueue[tuple[Order, RunResult] | Exception] = SimpleQueue()
+        self._workers: int | None = None
+
+    def launch(self, orders: Iterable[Order]) -> Iterator[tuple[Order, RunResult]]:
+        waiting, running = iter(orders), 0
+        while True:
+            places = _RUNS_PER_WORKER * max(self._count_workers(), 1) - running
+            for order in islice(waiting, max(places, 0)):
+                # A daemon, as Ctrl-C must not wait for a step that no worker will ever take.
+                threading.Thread(target=self._execute, args=[order], daemon=True).start()
+                running += 1
+            if not running:
+                return
+            if ended := self._wait():
+                running -= 1
+                self._look_again(ended[0])
+                yield ended
+
+    def _look_again(self, order: Order) -> None:
+        for stage in stages_of(self._study):
+            if stage.name in order.assets:
+                self._study.forget(stage, order.paper)
+
+    def _count_workers(self) -> int:
+        workers = self._broker.count_workers()
+        if workers != self._workers:
+            self._say(f"Workers connected: {workers}" if workers else NO_WORKER)
+        self._workers = workers
+        return workers
+
+    def _wait(self) -> tuple[Order, RunResult] | None:
+        ended = None
+        with suppress(Empty):
+            ended = self._ended.get(timeout=_SECONDS_BETWEEN_LOOKS)
+        for text in self._broker.hear(self._recipe.listener):
+            self._say(text)
+        if isinstance(ended, Exception):
+            raise ended
+        return ended
+
+    def _execute(self, order: Order) -> None:
+        tags = process_tag() | ({_PARTITION_TAG: order.paper} if order.paper else {})
+        try:
+            job = replace(self._recipe, assets=order.assets).reconstructable()
+            self._ended.put((order, dg.execute_job(job, self._instance, QUIET, tags)))
+        except Exception as error:
+            self._ended.put(error)
