@@ -22,7 +22,7 @@ def permutation_p(differences: Sequence[float]) -> float:
     sizes = np.sort([abs(d) for d in differences if abs(d) > ROUNDING_NOISE])
     observed = abs(math.fsum(differences))
     if len(sizes) > _MOST_FOR_EXACT:
-        sums = _signs(len(differences))[:, : len(sizes)] @ sizes.astype(np.float32)
+        sums = _signs(len(differences)) @ np.sort(np.abs(differences)).astype(np.float32)
         as_far = np.count_nonzero(np.abs(sums) >= observed - 1e-6 * sizes.sum())
         return float(as_far + 1) / (_PERMUTATIONS + 1)
     # Every pattern of signs is a pattern of one half with a pattern of the other.

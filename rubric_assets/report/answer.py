@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from rubric_assets.metrics.catalog import METRICS
 from rubric_assets.metrics.intervals import ALPHA
 from rubric_assets.metrics.significance import fewest_papers
 from rubric_assets.report.results import Record, Results, arm_name
 from rubric_assets.report.table import number
 
+_TITLES = {"pearson": "Pearson correlation", "f1": "semantic F1"}
 _YARDSTICKS = {
     "floor": "the floor",
     "imported": "the imported checklist",
@@ -38,8 +38,10 @@ def find_answer(results: Results) -> Answer:
         sentences.append(f"It is ahead of {len(beaten)} of {len(rivals)} others beyond noise.")
     yardsticks = [row for row in measured if row not in contenders]
     sentences += [tests.describe(row, _YARDSTICKS[row["origin"]]) for row in yardsticks]
+    if unranked := [arm_name(row) for row in results.leaderboard if row not in measured]:
+        sentences.append(f"Not ranked, for want of a defined value: {', '.join(unranked)}.")
 
-    name, title = arm_name(best), METRICS[metric].title
+    name, title = arm_name(best), _TITLES[metric]
     above = [row for row in yardsticks if row["origin"] == "floor" and row[metric] >= best[metric]]
     if above:
         headline = f"No setting beats the floor, which uses no model, on {title}."
@@ -49,6 +51,8 @@ def find_answer(results: Results) -> Answer:
         headline = f"{name} is the best setting on {title}, and its lead is beyond noise."
     elif number(best[metric], ".9f") == number(rivals[0][metric], ".9f"):
         headline = f"No setting is best: {name} and {arm_name(rivals[0])} tie on {title}."
+    elif tests.beats(rivals[0]):
+        headline = f"{name} has the highest {title}, but not every lead is beyond noise."
     else:
         headline = f"{name} has the highest {title}, but its lead is within noise."
     return Answer(headline, [text for text in sentences if text], _cautions(results))
@@ -80,7 +84,7 @@ class _Tests:
             verb = "leads" if arm_name(test, "_a") == self._best else "trails"
             gap = f"{verb} {whom} by {test['difference']:.3f}"
         verdict = "beyond noise" if test["significant"] else "within noise"
-        p_value = number(test["p_adjusted"], "p")
+        p_value = "< 0.001" if test["p_adjusted"] < 0.001 else f"= {test['p_adjusted']:.3f}"
         return f"{papers}, it {gap}: {verdict} (corrected p {p_value})."
 
     def prospects(self, other: Record) -> str:
@@ -88,7 +92,10 @@ class _Tests:
         if not test or test["significant"]:
             return ""
         if test["n_papers"] < (fewest := fewest_papers(ALPHA / self._family)):
-            return f"With so few papers no difference can be beyond noise: that takes {fewest}."
+            return (
+                f"With so few papers no difference can be beyond noise: that takes {fewest} "
+                "or more."
+            )
         if test["papers_needed"] is None:
             return "No study of a feasible size would tell the two apart."
         return (

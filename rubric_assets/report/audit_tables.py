@@ -78,7 +78,7 @@ def lint(results: Results) -> Table:
         Column("n_rubrics", "Of", "d"),
     ]
     note = "Found by rules, with no judge. Open a rubric under Scores to read each finding."
-    return Table("lint", "Lint", note, columns, named(rows))
+    return Table("lint", "Lint", note, columns, named(rows), folded=True)
 
 
 def judge_quality(results: Results) -> Table:

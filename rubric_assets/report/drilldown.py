@@ -31,7 +31,7 @@ _DETAILS = {
 def paper_index(results: Results) -> list[Record]:
     """Each paper with its rubrics and their scores: little enough to load with the page."""
     papers = results.rows("SELECT paper, title FROM papers WHERE experiment = $1 ORDER BY paper")
-    by_paper = {paper["paper"]: paper | {"rubrics": []} for paper in papers}
+    by_paper: dict[str, Record] = {paper["paper"]: paper | {"rubrics": []} for paper in papers}
     rubrics = results.rows(
         """SELECT paper, rubric_id, setting, model, repeat, origin, n_criteria, excluded_reason,
             value, undefined_reason, coalesce(scored, []) AS scores

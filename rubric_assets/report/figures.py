@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -91,7 +92,9 @@ def score_scatter(results: Results, figure: Figure) -> str | None:
         axes.set(title=_printable(name), aspect="equal", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     figure.supxlabel("Score under the reference", fontsize=9)
     figure.supylabel("Score under the setting", fontsize=9)
-    return f"Above the line, the setting is more lenient than the reference. Judge: {results.judge}."
+    return (
+        f"Above the line, the setting is more lenient than the reference. Judge: {results.judge}."
+    )
 
 
 def quality_cost(results: Results, figure: Figure) -> str | None:
@@ -103,13 +106,8 @@ def quality_cost(results: Results, figure: Figure) -> str | None:
     if len(rows) < 2 or not any(row[key] for row in rows):
         return None
     (axes,) = _panels(figure, 1, 1, 3.2)
-    for row in rows:
-        point = row[key], row[metric]
-        axes.plot(*point, "o", color=_BLUE)
-        axes.annotate(_printable(arm_name(row)), point, (6, -3), textcoords="offset points")
-    axes.margins(0.15)
+    _lines(figure, axes, rows, key, metric)
     axes.set(xlabel=f"{unit} to write a rubric", ylabel=METRICS[metric].title)
-    axes.set_xlim(left=-0.02 * max(row[key] for row in rows))
     return "Up and to the left is better. Settings of unknown cost are not drawn."
 
 
@@ -149,10 +147,8 @@ def thresholds(results: Results, figure: Figure) -> str | None:
     if len(levels) < 2:
         return None
     (axes,) = _panels(figure, 1, 1, 3)
-    arms = _grouped(rows, arm_name)
-    lines = [axes.plot(levels, [row["mean"] for row in part], "o-")[0] for part in arms.values()]
+    _lines(figure, axes, rows, "threshold", "mean")
     axes.set(xlabel="Cosine threshold", ylabel=METRICS["f1"].title, xticks=levels)
-    figure.legend(lines, list(map(_printable, arms)), loc="outside right upper")
     return "Where lines cross, the order of settings depends on the threshold."
 
 
@@ -168,6 +164,17 @@ def _panels(figure: Figure, count: int, most_columns: int, height: float) -> lis
     lines = -(-count // columns)
     figure.set_size_inches(_WIDTH, 0.3 + height * lines)
     return [figure.add_subplot(lines, columns, n + 1) for n in range(count)]
+
+
+def _lines(figure: Figure, axes: Axes, rows: list[Record], x: str, y: str) -> None:
+    """A line or a point for each setting, and a legend."""
+    arms = _grouped(rows, arm_name)
+    lines = [
+        axes.plot([row[x] for row in part], [row[y] for row in part], marker=marker)[0]
+        for part, marker in zip(arms.values(), cycle("osD^vPX"))
+    ]
+    names = list(map(_printable, arms))
+    figure.legend(lines, names, loc="outside right upper", ncols=1 + len(arms) // 16)
 
 
 def _stack(axes: Axes, rows: list[Record], part: str, value: str, colours: dict[Any, str]) -> None:

@@ -29,7 +29,7 @@ def as_markdown(table: Table) -> bytes:
 
 
 def as_latex(table: Table) -> bytes:
-    """Needs the booktabs package."""
+    """Needs the booktabs and graphicx packages."""
     escape = _LATEX.unicode_to_latex
     # The braces stop a line's end from taking a `[` or `*` that follows as its own argument.
     head, *body = (
@@ -40,9 +40,10 @@ def as_latex(table: Table) -> bytes:
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{escape(_caption(table))}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
         "",
     ]

@@ -158,7 +158,9 @@ def importance(results: Results) -> Table:
     ]
     rows = named(results.of("importance_distribution", f"ORDER BY {_BY_ARM}, importance"))
     note = "Share of criteria. A tree's importances are derived from its weights."
-    return Table("importance", "Importance against the reference's", note, columns, rows)
+    return Table(
+        "importance", "Importance against the reference's", note, columns, rows, folded=True
+    )
 
 
 def categories(results: Results) -> Table:
@@ -175,7 +177,9 @@ def categories(results: Results) -> Table:
     ]
     rows = named(results.of("category_mix", f"ORDER BY topic, {_BY_ARM}, category"))
     note = "Means over papers. Inferred topics and kinds are guesses from the text."
-    return Table("category_mix", "Paper topic by kind of criterion", note, columns, rows)
+    return Table(
+        "category_mix", "Paper topic by kind of criterion", note, columns, rows, folded=True
+    )
 
 
 def thresholds(results: Results) -> Table:
@@ -190,7 +194,9 @@ def thresholds(results: Results) -> Table:
         *_metrics("f1"),
         Column("place", "Place", "d"),
     ]
-    return Table("thresholds", "Semantic F1 at each threshold", _INTERVALS, columns, named(rows))
+    return Table(
+        "thresholds", "Semantic F1 at each threshold", _INTERVALS, columns, named(rows), folded=True
+    )
 
 
 def systems(results: Results) -> Table:

@@ -31,6 +31,8 @@ class Table:
     columns: list[Column]
     rows: list[Record]
     """They may hold more than the columns show; data exports keep it all."""
+    folded: bool = False
+    """Closed at first, being long or drawn as a chart."""
 
     def shown_columns(self) -> list[Column]:
         return [c for c in self.columns if any(row[c.key] is not None for row in self.rows)]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
-from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_type_hints
 
@@ -30,10 +29,12 @@ class Column:
 
 EXPERIMENT = Column("experiment", *_TYPES[str], "The name in the spec.")
 CELL = Column("cell", *_TYPES[str], "The unit of work that made the row; joins to cells.")
+_KNOWN: dict[type[Row], tuple[Column, ...]] = {}
 
 
-@cache
 def own_columns(row_type: type[Row]) -> tuple[Column, ...]:
+    if row_type in _KNOWN:
+        return _KNOWN[row_type]
     hints = get_type_hints(row_type, include_extras=True)
     columns = []
     for field in fields(row_type):
@@ -41,7 +42,7 @@ def own_columns(row_type: type[Row]) -> tuple[Column, ...]:
         if isinstance(kind, UnionType):
             (kind,) = set(get_args(kind)) - {NoneType}
         columns.append(Column(field.name, *_TYPES[kind], comment))
-    return tuple(columns)
+    return _KNOWN.setdefault(row_type, tuple(columns))
 
 
 def columns(row_type: type[Row]) -> tuple[Column, ...]:

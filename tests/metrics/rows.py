@@ -1,7 +1,9 @@
 """Warehouse rows with defaults for all that a test does not care about."""
 
+from rubric_assets.warehouse.tables.inputs import PaperRow
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MetricRow
+from rubric_assets.warehouse.tables.provenance import ExperimentRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
 
@@ -50,4 +52,29 @@ def metric_row(rubric, value, metric="pearson", **changes):
         n=5,
         excluded=rubric.excluded_reason is not None,
         **changes,
+    )
+
+
+def experiment_row(judge="grader", text=""):
+    return ExperimentRow(
+        description=text,
+        spec_hash="",
+        spec=text,
+        judge=judge,
+        weak_judge=judge == "similarity",
+        embedding="words",
+        threshold=0.7,
+    )
+
+
+def paper_row(paper, title="Title", topic="topic"):
+    blank = {
+        "addendum": "",
+        "judge_addendum": "",
+        "content_hash": "",
+        "n_sections": 0,
+        "n_words": 0,
+    }
+    return PaperRow(
+        paper=paper, title=title, format="markdown", topic=topic, topic_inferred=False, **blank
     )

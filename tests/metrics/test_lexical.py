@@ -1,4 +1,7 @@
+import sys
+
 import pytest
+from absl.logging import get_absl_handler
 from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
@@ -7,6 +10,9 @@ from rubric_assets.metrics.lexical import best_rouge, rouge_matrices
 from rubric_assets.metrics.tokens import tokenize
 from rubric_assets.rubric.reading import read_rubric
 from tests.support.shared import DATA, needs_shared
+
+# rouge-score's logger holds pytest's capture file, and closes it when Dagster sets up logging.
+get_absl_handler().python_handler.setStream(sys.__stderr__)
 
 SCORER = RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
 WORDS = ["the", "The", "trained", "training", "models", "1e-4", "ResNet-18", "α", "≥", "", "a_b"]

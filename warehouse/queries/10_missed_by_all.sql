@@ -1,7 +1,7 @@
 -- What do the references ask for that no generated rubric does? The heaviest five a paper.
 WITH missed AS (
     SELECT experiment, paper, criterion_id, count(*) AS n_rubrics, max(similarity) AS nearest
-    FROM matches JOIN rubrics USING (experiment, paper, rubric_id)
+    FROM matches JOIN counted_rubrics USING (experiment, paper, rubric_id)
     WHERE side = 'reference' AND origin = 'generated'
     GROUP BY ALL
     HAVING bool_and(label = 'missed')

@@ -107,17 +107,16 @@ async function openRubric(paper, rubric) {
   const preface = own(data.lint_findings).filter((finding) => finding.criterion_id === null)
     .map((finding) => styled("p", "warning", finding.message));
   const reference = paper.rubrics.find((other) => other.origin === "reference");
-  let items = own(data.criteria).map((c, n) => item(String(n + 1), [view(c.criterion_id)]));
-  if (own(data.matches).length) {
-    items = sideBySide(data, rubric, reference, view);
+  const compared = own(data.matches).length > 0;
+  if (compared) {
     preface.push(styled("div", "item pair", el("span"), el("b", {}, "This rubric"), el("b", {}, "The reference")));
-  } else {
-    for (const node of items) node.dataset.tag = "";
   }
+  const items = compared ? sideBySide(data, rubric, reference, view)
+    : own(data.criteria).map((c) => item(c.category, [view(c.criterion_id)]));
   openDialog(rubricName(rubric), `${paper.paper} · ${rubric.n_criteria} criteria`, preface, items);
 }
 
-// The rubric's criteria in order, each followed by those merged into it; then what it misses.
+// Each pair with the criteria that join it, then those that match nothing.
 function sideBySide(data, { rubric_id }, reference, view) {
   const theirs = criterionViews(data, reference.rubric_id);
   const matches = (side, owner) => {
@@ -128,14 +127,18 @@ function sideBySide(data, { rubric_id }, reference, view) {
     match.label === "missed" ? [] : [view(left)],
     match.label === "extra" ? [] : [theirs(right), match.label !== "missed" &&
       styled("p", "note", `Cosine ${match.similarity.toFixed(2)}`)]);
-  const leftOver = matches("reference", reference.rubric_id).filter((match) => !match.paired);
-  const asPair = (match) => pair(match, match.counterpart_id, match.criterion_id);
+  const [ours, references] = [matches("rubric", rubric_id), matches("reference", reference.rubric_id)];
+  const ofOurs = (match) => pair(match, match.criterion_id, match.counterpart_id);
+  const ofTheirs = (match) => pair(match, match.counterpart_id, match.criterion_id);
+  const joining = (side, label, id) => side.filter((m) => !m.paired && m.label === label && m.counterpart_id === id);
   return [
-    ...matches("rubric", rubric_id).flatMap((match) => [
-      pair(match, match.criterion_id, match.counterpart_id),
-      ...leftOver.filter((m) => m.label === "merged" && m.counterpart_id === match.criterion_id).map(asPair),
+    ...ours.filter((match) => match.paired).flatMap((match) => [
+      ofOurs(match),
+      ...joining(ours, "split", match.counterpart_id).map(ofOurs),
+      ...joining(references, "merged", match.criterion_id).map(ofTheirs),
     ]),
-    ...leftOver.filter((match) => match.label !== "merged").map(asPair),
+    ...ours.filter((match) => match.label === "extra").map(ofOurs),
+    ...references.filter((match) => match.label === "missed").map(ofTheirs),
   ];
 }
 

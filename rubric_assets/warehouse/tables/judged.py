@@ -43,7 +43,7 @@ class CitationRow(Row):
     candidate: CandidateName
     criterion_id: CriterionId
     path: Annotated[str, "File, relative to the candidate's root."]
-    start_line: Annotated[int, "First line, from 1."]
+    start_line: Annotated[int, "First line, from 1; 0 when the quote is not in the file."]
     end_line: Annotated[int, "Last line, included."]
     quote: Annotated[str, "What the judge quoted."]
     holds: Annotated[bool, "The quote stands at that place in the repository."]

@@ -14,23 +14,27 @@ WITH RECURSIVE arms AS (
     SELECT arm, experiment, parent_id
     FROM lineage JOIN rubrics USING (experiment, rubric_id)
     WHERE parent_id IS NOT NULL
-), scored AS (
-    SELECT arm, call_ids FROM members JOIN scores USING (experiment, rubric_id) WHERE NOT synthetic
 ), uses AS (
-    SELECT arm, true AS writing, unnest(call_ids) AS call_id
+    -- A call that serves several rows counts once. Hashes are quicker to match than the ids.
+    SELECT arm, true AS writing, hash(unnest(call_ids)) AS call_hash
     FROM lineage JOIN rubrics USING (experiment, rubric_id)
     UNION
-    SELECT arm, false, unnest(call_ids) FROM scored
+    SELECT arm, false, hash(unnest(call_ids))
+    FROM members JOIN scores USING (experiment, rubric_id)
+    WHERE NOT synthetic
 ), totals AS (
     -- One unknown amount makes its sum unknown.
     SELECT arm, writing, count(*) AS n_calls, count(*) - count(cost_usd) AS n_unpriced,
         CASE WHEN count(cost_usd) = count(*) THEN sum(cost_usd) END AS usd,
         CASE WHEN count(input_tokens + output_tokens) = count(*)
             THEN sum(input_tokens + output_tokens) END AS tokens
-    FROM uses LEFT JOIN llm_calls USING (call_id)
+    FROM uses LEFT JOIN llm_calls ON call_hash = hash(call_id)
     GROUP BY arm, writing
 ), sizes AS (
-    SELECT arm, count(*) AS n_scores FROM scored GROUP BY arm
+    SELECT arm, count(*) AS n_scores
+    FROM members JOIN scores USING (experiment, rubric_id)
+    WHERE NOT synthetic
+    GROUP BY arm
 )
 SELECT experiment, setting, model, judge, pearson, spearman, f1, n_rubrics,
     CASE WHEN w.arm IS NULL THEN 0 ELSE w.usd END / n_rubrics AS usd_per_rubric,

@@ -1,0 +1,66 @@
+import duckdb
+import pytest
+
+from rubric_assets.metrics.options import MetricOptions
+from rubric_assets.metrics.rows import summary_rows
+from rubric_assets.report.answer import find_answer
+from rubric_assets.report.results import Results
+from rubric_assets.warehouse.publish import build_database
+from tests.metrics.rows import experiment_row, metric_row, rubric_row
+
+LOW, HIGH = [n / 20 for n in range(8)], [0.5 + n / 20 for n in range(8)]
+# For each case, each setting's value on each paper, and words that the answer must hold.
+CASES = {
+    "clear": (
+        {"skill": HIGH, "direct": LOW, "extract": LOW},
+        ["skill is the best setting", "leads the floor (extract) by 0.500: beyond noise"],
+    ),
+    "noisy": (
+        {"skill": [0.9, 0.1] * 4, "direct": [0.2, 0.6] * 4},
+        ["its lead is within noise", "showing it takes about"],
+    ),
+    "two papers": (
+        {"skill": HIGH[:2], "direct": LOW[:2]},
+        ["its lead is within noise", "corrected p = 0.500", "that takes 6 or more"],
+    ),
+    "tie": ({"skill": LOW, "direct": LOW}, ["No setting is best", "is level with"]),
+    "floor wins": ({"direct": LOW, "extract": HIGH}, ["No setting beats the floor", "it trails"]),
+    "easy papers": (
+        {"skill": [0.1, 1, 1], "direct": [0.2, None, None]},
+        ["within noise", "trails the runner-up (direct) by 0.100", "left out of the means: 2"],
+    ),
+    "undefined": ({"skill": LOW, "direct": [None]}, ["Not ranked", "value: direct."]),
+    "no candidates": ({"direct": LOW}, ["semantic F1", "compares wording only"]),
+    "no reference": ({"direct": []}, ["No setting can be ranked", "No paper has a reference"]),
+}
+
+
+def case_rows(case):
+    rubrics, metrics = [], []
+    for setting, values in CASES[case][0].items():
+        origin = "floor" if setting == "extract" else "generated"
+        own = [rubric_row(str(n), setting, model="none", origin=origin) for n in range(8)]
+        rubrics += own
+        for rubric, value in zip(own, values, strict=False):
+            if case == "no candidates":
+                metrics.append(metric_row(rubric, value, "f1", threshold=0.7))
+            else:
+                metrics += [metric_row(rubric, value), metric_row(rubric, 0.0, "bias")]
+    return [experiment_row(), *rubrics, *summary_rows(rubrics, metrics, [], MetricOptions())]
+
+
+@pytest.fixture(scope="module")
+def connection(tmp_path_factory):
+    path = tmp_path_factory.mktemp("answers") / "db.duckdb"
+    build_database(path, [(case, row) for case in CASES for row in case_rows(case)])
+    with duckdb.connect(path) as connection:
+        yield connection
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_answer_claims_no_more_than_the_data_shows(connection, case):
+    answer = find_answer(Results(connection, case))
+    text = " ".join([answer.headline, *answer.sentences, *answer.cautions])
+    for words in CASES[case][1]:
+        assert words in text
+    assert ("is the best setting" in text) == (case == "clear")
