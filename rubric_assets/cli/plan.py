@@ -5,6 +5,7 @@ import click
 
 from rubric_assets.cli.output import json_option, note, print_json, print_table, print_text
 from rubric_assets.project import Project
+from rubric_assets.ranges import Range
 
 if TYPE_CHECKING:
     from rubric_assets.study.pricing import PricedStage
@@ -46,8 +47,6 @@ def plan(spec: Path, as_json: bool) -> None:
 
 def _amounts(stages: "list[PricedStage]") -> dict[str, Any]:
     """Each amount as the middle of its range, with the range beside it."""
-    from rubric_assets.study.forecast import Range
-
     amounts: dict[str, Any] = {"stored_calls": sum(stage.forecast.stored_calls for stage in stages)}
     for name in _AMOUNTS:
         is_money = name == "cost_usd"

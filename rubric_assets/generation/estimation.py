@@ -1,7 +1,6 @@
 """What writing a rubric will take, worked out without calling a model."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.generation.checklist import Checklist
@@ -19,12 +18,8 @@ from rubric_assets.generation.tools import DEFINITIONS
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Request
 from rubric_assets.llm.tokens import estimate_tokens, request_tokens
+from rubric_assets.ranges import Range
 from rubric_assets.rubric.model import Rubric
-
-
-class Range(NamedTuple):
-    low: int
-    high: int
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,7 @@ def estimate(
     """For one rubric. An example or a skill that is not known yet is taken at a usual size."""
     if config is None or not setting.needs_model:
         count = len(extract(paper).criteria)
-        criteria = Range(count // 2, count * 3 // 2) if setting.base else Range(count, count)
+        criteria = Range(count // 2, count * 3 // 2) if setting.base else Range.exactly(count)
         return Estimate(_NONE, _NONE, _NONE, criteria)
     if setting.base:
         return _refining(paper, config)
@@ -73,21 +68,23 @@ def estimate(
 def _criteria(part_count: int) -> tuple[Range, Range]:
     """How many criteria are written, and their tokens."""
     count = Range(_CRITERIA.low, _CRITERIA.high + 10 * (part_count - 1))
-    return count, Range(count.low * _CRITERION_TOKENS.low, count.high * _CRITERION_TOKENS.high)
+    return count, count * _CRITERION_TOKENS
 
 
 def _direct(assignment: Assignment, config: ModelConfig) -> Estimate:
     requests = direct_requests(assignment, config)
     read = sum(request_tokens(request, Checklist) for request in requests)
     count, written = _criteria(len(requests))
-    return Estimate(Range(len(requests), len(requests)), Range(read, read), written, count)
+    return Estimate(Range.exactly(len(requests)), Range.exactly(read), written, count)
 
 
 def _refining(paper: Paper, config: ModelConfig) -> Estimate:
     if is_stepwise(config):
         most = _stepwise(Assignment(paper), config, scaffold=False)
-        spent = (Range(0, r.high) for r in (most.calls, most.input_tokens, most.output_tokens))
-        return Estimate(*spent, criteria=Range(1, most.criteria.high * 2))  # type: ignore[misc]
+        calls, read, written = (
+            Range(0, spent.high) for spent in (most.calls, most.input_tokens, most.output_tokens)
+        )
+        return Estimate(calls, read, written, Range(1, most.criteria.high * 2))
     once = _direct(Assignment(paper), config)
     draft = once.output_tokens
     read = Range(once.input_tokens.low + draft.low, once.input_tokens.high * 3 // 2 + draft.high)
@@ -113,7 +110,7 @@ def _stepwise(assignment: Assignment, config: ModelConfig, scaffold: bool) -> Es
     passages = short_passages(assignment, config)
     count = len(passages)
     once = sum(map(request_tokens, stepwise_requests(assignment, passages)))
-    calls, read = Range(count, count), Range(once, once)
+    calls, read = Range.exactly(count), Range.exactly(once)
     if scaffold:
         calls = Range(count + 2, 2 * count + 3)
         opening = tokens(stepwise_opening(assignment, count))

@@ -1,5 +1,6 @@
 """The refined setting: another setting's rubric, repaired from the paper alone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,8 +21,11 @@ from rubric_assets.trust.lint_paper import Statement, results_share, sentences, 
 _LEAST_SIMILARITY = 0.3
 _LEAST_OVERLAP = 0.3
 _SAID_ALREADY = 0.8
+# Lower than the floor's bar, which would leave few findings to add to the floor's rubric.
+_LEAST_SALIENCE = -1
 # The share of criteria at or below each importance.
-_SPREAD = {1: 0.1, 2: 0.35, 3: 0.65, 4: 0.9, 5: 1.0}
+_SPREAD = {1: 0.1, 2: 0.35, 3: 0.65, 4: 0.9, 5: math.inf}
+_TILTS = (0, 0.05, 0.1, 0.15, 0.2)
 
 
 async def refine(
@@ -36,7 +40,7 @@ async def refine(
     if model and is_stepwise(model.config):
         added = await reworded(paper, added.value, model, repeat)
     by_text = {c.text: c for c in [*kept, *added.value] or draft.rubric.criteria}
-    criteria = _spread(list(by_text.values()), paper, embedder)
+    criteria = _weighed(list(by_text.values()), paper, embedder)
     numbered = tuple(replace(c, id=f"c{n}") for n, c in enumerate(criteria, start=1))
     return Written(Rubric(numbered), (), draft.by_passages, draft.call_ids + added.call_ids)
 
@@ -56,7 +60,11 @@ def _supported(paper: Paper, rubric: Rubric, embedder: Embedder) -> list[Criteri
 
 def _missed_results(paper: Paper, kept: Sequence[Criterion], embedder: Embedder) -> list[Criterion]:
     """What nothing covers, then further findings until results have their share of criteria."""
-    findings = [s for s in statements(paper) if s.category == "Result Analysis" and s.salience > 0]
+    findings = [
+        s
+        for s in statements(paper)
+        if s.category == "Result Analysis" and s.salience > _LEAST_SALIENCE
+    ]
     findings.sort(key=lambda statement: -statement.salience)
     outcomes = [criterion.text for criterion in kept if criterion.category == "Result Analysis"]
     gaps = lint(paper, Rubric(tuple(kept)), embedder).gaps if kept else []
@@ -86,22 +94,43 @@ def _covering(gap: Gap, findings: Sequence[Statement]) -> str:
     return f"The results agree with {gap.label}: {' '.join(sentences(gap.text)[:2])}"
 
 
-def _spread(criteria: Sequence[Criterion], paper: Paper, embedder: Embedder) -> list[Criterion]:
-    """Importance by rank within each category, so that results are not outranked by code.
+def _weighed(criteria: Sequence[Criterion], paper: Paper, embedder: Embedder) -> list[Criterion]:
+    """Importance by rank, tilted towards results as little as gives them their share."""
+    places, share = _places(criteria, paper, embedder), results_share(paper)
+    for tilt in _TILTS:
+        weighed = [
+            replace(c, weight=_importance(place + (tilt if _is_result(c) else -tilt)))
+            for c, place in zip(criteria, places, strict=True)
+        ]
+        if sum(c.weight for c in weighed if _is_result(c)) >= share * sum(
+            c.weight for c in weighed
+        ):
+            break
+    return weighed
+
+
+def _is_result(criterion: Criterion) -> bool:
+    return criterion.category == "Result Analysis"
+
+
+def _importance(place: float) -> int:
+    return next(level for level, upto in _SPREAD.items() if place <= upto)
+
+
+def _places(criteria: Sequence[Criterion], paper: Paper, embedder: Embedder) -> list[float]:
+    """Each criterion's rank in its category, from 0 to 1.
 
     The writer's order stands; among equals, what is nearer the paper's main claim comes higher.
     """
     claim = " ".join([paper.title, *(s.text for s in statements(paper) if s.role == "summary")])
     vectors = embedder.embed([claim, *(criterion.text for criterion in criteria)])
     nearness = vectors[1:] @ vectors[0]
-    spread = list(criteria)
+    places = [0.0] * len(criteria)
     for category in {criterion.category for criterion in criteria}:
         ranked = sorted(
             (i for i, criterion in enumerate(criteria) if criterion.category == category),
             key=lambda i: (criteria[i].weight, round(float(nearness[i]), 4)),
         )
         for rank, index in enumerate(ranked):
-            place = (rank + 0.5) / len(ranked)
-            importance = next(level for level, upto in _SPREAD.items() if place <= upto)
-            spread[index] = replace(criteria[index], weight=importance)
-    return spread
+            places[index] = (rank + 0.5) / len(ranked)
+    return places

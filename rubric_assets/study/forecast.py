@@ -8,34 +8,20 @@ from rubric_assets.generation.write import Estimate
 from rubric_assets.judging.judge import PlannedCall
 from rubric_assets.llm.session import Session
 from rubric_assets.llm.tokens import request_tokens
+from rubric_assets.ranges import Range
 from rubric_assets.spec.model import Spec
 
+_NOTHING = Range()
 _SHORTEST_REPLY = 0.25  # as a share of the expected one
-
-
-@dataclass(frozen=True)
-class Range:
-    low: float = 0
-    high: float = 0
-
-    @classmethod
-    def exactly(cls, value: float) -> "Range":
-        return cls(value, value)
-
-    def __add__(self, other: "Range") -> "Range":
-        return Range(self.low + other.low, self.high + other.high)
-
-    def __mul__(self, other: "Range") -> "Range":
-        return Range(self.low * other.low, self.high * other.high)
 
 
 @dataclass(frozen=True)
 class Forecast:
     model: str
     """The spec's name for it."""
-    calls: Range = Range()
-    input_tokens: Range = Range()
-    output_tokens: Range = Range()
+    calls: Range = _NOTHING
+    input_tokens: Range = _NOTHING
+    output_tokens: Range = _NOTHING
     stored_calls: int = 0
     """Calls that are needed and already paid for; they are not among `calls`."""
 
@@ -55,8 +41,7 @@ class Forecast:
 
 
 def forecast_writing(model: str, estimate: Estimate) -> Forecast:
-    parts = (estimate.calls, estimate.input_tokens, estimate.output_tokens)
-    return Forecast(model, *(Range(part.low, part.high) for part in parts))
+    return Forecast(model, estimate.calls, estimate.input_tokens, estimate.output_tokens)
 
 
 def forecast_judging(

@@ -13,12 +13,13 @@ from rubric_assets.generation.skill import distil, read_skill, skill_digest
 from rubric_assets.generation.write import estimate, prompt_digest, write_rubric
 from rubric_assets.llm.interface import Message
 from rubric_assets.llm.session import Session
+from rubric_assets.ranges import Range
 from rubric_assets.rubric.documents import parse_document
 from rubric_assets.rubric.entries import build_rubric
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.reading import read_rubric
 from rubric_assets.rubric.writing import checklist_json
-from rubric_assets.study.forecast import Forecast, Range, forecast_writing
+from rubric_assets.study.forecast import Forecast, forecast_writing
 from rubric_assets.study.papers import read_source, source_signature
 from rubric_assets.study.stage import WHOLE_EXPERIMENT, Cell, Result, Stage, without_model
 from rubric_assets.study.study import Study

@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Any
 
 from rubric_assets.files import digest
 from rubric_assets.generation.extract import extract
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
+from rubric_assets.ranges import Range
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.rubric.reviews import Correction, corrected_verdicts
 from rubric_assets.spec.model import NO_MODEL
 from rubric_assets.study.candidates import CANDIDATES
-from rubric_assets.study.checks import Check, Record
-from rubric_assets.study.forecast import Forecast, Range, forecast_judging
+from rubric_assets.study.forecast import Forecast, forecast_judging
 from rubric_assets.study.guidance import excluded_reason
 from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version, unjudged
+from rubric_assets.study.judgment_checks import JUDGMENT_CHECKS
 from rubric_assets.study.papers import paper_hash
 from rubric_assets.study.references import REFERENCES
 from rubric_assets.study.rubrics import RUBRICS, all_rubrics, unwritten
@@ -71,9 +73,10 @@ def _plan(study: Study, paper: str) -> list[Cell]:
 
 def _applies(correction: Correction, rubric: RubricRow, candidate: CandidateRow) -> bool:
     """A correction holds for the repository as it was reviewed, and carries to later versions."""
-    inherited = rubric.parent_id if rubric.origin == "reviewed" else None
+    earlier = [f"{rubric.parent_id}@v{version}" for version in range(2, rubric.version)]
+    inherited = [rubric.parent_id, *earlier] if rubric.origin == "reviewed" else []
     return (
-        correction.rubric_id in (rubric.rubric_id, inherited)
+        correction.rubric_id in (rubric.rubric_id, *inherited)
         and correction.candidate == candidate.candidate
         and correction.candidate_hash == candidate.content_hash
     )
@@ -88,10 +91,10 @@ async def _judge(
 ) -> Result:
     rubric, rubric_id = as_judged(desk.study, stored.load()), stored.row.rubric_id
     judged = await desk.judge(session).judge(rubric, await desk.repository(candidate), desk.paper)
-    # A review of this version comes last, and so wins over one of the original.
+    # In the order of the versions, so that the latest one's review wins.
     by_criterion = {
         (c.criterion_id, c.criterion_text): c
-        for c in sorted(corrections, key=lambda c: c.rubric_id == rubric_id)
+        for c in sorted(corrections, key=lambda c: (len(c.rubric_id), c.rubric_id))
     }
     rows: list[Row] = []
     final = []
@@ -99,7 +102,8 @@ async def _judge(
         correction = by_criterion.get((criterion.id, criterion.text))
         overruled = correction if correction and correction.verdict != judgment.verdict else None
         final.append(_corrected(judgment, overruled) if overruled else judgment)
-        rows += _judgment_rows(candidate, rubric_id, final[-1], overruled and judgment.verdict)
+        corrected_from = judgment.verdict if overruled else None
+        rows += _judgment_rows(candidate, rubric_id, final[-1], corrected_from)
         if correction and correction.rubric_id == rubric_id:
             rows.append(_label_row(candidate, criterion, correction, judgment))
     score = desk.score_row(rubric_id, rubric, candidate.candidate, final)
@@ -131,7 +135,7 @@ def _corrected(judgment: Judgment, correction: Correction) -> Judgment:
 def _judgment_rows(
     candidate: CandidateRow, rubric_id: str, judgment: Judgment, corrected_from: str | None
 ) -> Iterator[Row]:
-    place = {
+    place: dict[str, Any] = {
         "paper": candidate.paper,
         "rubric_id": rubric_id,
         "candidate": candidate.candidate,
@@ -217,74 +221,16 @@ def stand_in_for_unwritten(desk: JudgingDesk) -> tuple[Rubric, Range] | None:
         return None
     statements = extract(desk.paper).criteria
     sample = Rubric(statements[:: max(1, len(statements) // _SAMPLED_CRITERIA)])
-    criteria = sum((Range(count.low, count.high) for count in expected), Range())
+    criteria = sum(expected, Range())
     return sample, criteria * _SAMPLING_ERROR * Range.exactly(1 / len(sample.criteria))
 
 
-def _verdicts(study: Study, stage: Stage, paper: str) -> list[Record]:
-    """One for each criterion that a score rests on, whether or not a judgment is stored."""
-    verdicts = {
-        (row.rubric_id, row.candidate, row.criterion_id): row.verdict
-        for row in study.rows(stage, paper, JudgmentRow)
-    }
-    scores = study.rows(stage, paper, ScoreRow)
-    records = []
-    for stored in all_rubrics(study, paper):
-        rubric_id = stored.row.rubric_id
-        candidates = [score.candidate for score in scores if score.rubric_id == rubric_id]
-        for criterion in as_judged(study, stored.load()).criteria if candidates else ():
-            records += [
-                {
-                    "where": f"{rubric_id} on {candidate}, criterion {criterion.id}",
-                    "verdict": verdicts.get((rubric_id, candidate, criterion.id), "missing"),
-                }
-                for candidate in candidates
-            ]
-    return records
-
-
-def _scores(study: Study, stage: Stage, paper: str) -> list[Record]:
-    return [
-        {"where": f"{row.rubric_id} on {row.candidate}", **vars(row)}
-        for row in study.rows(stage, paper, ScoreRow)
-    ]
-
-
-SCORES_IN_RANGE = Check(
-    "scores_from_0_to_1",
-    "Every score, and its judged share, lies from 0 to 1.",
-    _scores,
-    [
-        ("ExpectColumnValuesToBeBetween", {"column": column, "min_value": 0, "max_value": 1})
-        for column in ("score", "judged_share")
-    ],
-)
 JUDGMENTS = Stage(
     "judgments",
     "Pass or fail for every criterion on every candidate, and the weighted scores.",
     _plan,
     needs=(REFERENCES, RUBRICS, CANDIDATES),
-    checks=(
-        Check(
-            "every_criterion_judged",
-            "Every criterion has a judgment on every scored candidate: pass, fail or error.",
-            _verdicts,
-            [
-                (
-                    "ExpectColumnValuesToBeInSet",
-                    {"column": "verdict", "value_set": ["pass", "fail", "error"]},
-                )
-            ],
-        ),
-        SCORES_IN_RANGE,
-        Check(
-            "no_judge_errors",
-            "The judge gave a verdict on every criterion. A rerun asks again for those it did not.",
-            _verdicts,
-            [("ExpectColumnValuesToNotBeInSet", {"column": "verdict", "value_set": ["error"]})],
-            blocking=False,
-        ),
-    ),
+    checks=JUDGMENT_CHECKS,
     applies=lambda spec: spec.candidates is not None,
     version=lambda study: [judge_version(study), study.spec.judge.baselines],
     forecast=_forecast,

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from rubric_assets.ranges import Range
 from rubric_assets.study.candidates import CANDIDATES
 from rubric_assets.study.execution import replay
-from rubric_assets.study.forecast import Forecast, Range
+from rubric_assets.study.forecast import Forecast
 from rubric_assets.study.guidance import EXAMPLES, SKILL
 from rubric_assets.study.papers import PARSED_PAPERS
 from rubric_assets.study.references import REFERENCES

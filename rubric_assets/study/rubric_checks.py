@@ -6,9 +6,9 @@ from rubric_assets.rubric.model import Category
 from rubric_assets.study.checks import Check, Record
 from rubric_assets.study.stage import Stage
 from rubric_assets.study.study import Study
+from rubric_assets.trust.lint import MOST_AT_THE_TOP
 from rubric_assets.warehouse.tables.written import CriterionRow, RubricRow
 
-_MOST_AT_THE_TOP = 0.75
 _FEWEST_TO_PILE = 5
 
 
@@ -83,12 +83,12 @@ RUBRIC_CHECKS = (
     ),
     Check(
         "importance_is_spread",
-        f"At most {_MOST_AT_THE_TOP:.0%} of a checklist's criteria have importance 4 or 5.",
+        f"At most {MOST_AT_THE_TOP:.0%} of a checklist's criteria have importance 4 or 5.",
         _rubrics,
         [
             (
                 "ExpectColumnValuesToBeBetween",
-                {"column": "share_at_4_or_5", "max_value": _MOST_AT_THE_TOP},
+                {"column": "share_at_4_or_5", "max_value": MOST_AT_THE_TOP},
             )
         ],
         blocking=False,

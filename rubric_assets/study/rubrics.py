@@ -138,9 +138,8 @@ class _Writer:
                 return
             inputs["base"] = base.cell.content
         if setting.example:
-            inputs["example"] = self._example and digest(
-                self._example.paper, self._example.checklist
-            )
+            example = self._example
+            inputs["example"] = digest(example.paper, example.checklist) if example else None
         if setting.skill:
             inputs["skill"] = self._skill and digest(self._skill)
         key = assignment.rubric_id(self._paper)

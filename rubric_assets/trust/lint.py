@@ -17,7 +17,7 @@ from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.linted import CriterionSourceRow, LintFindingRow
 
 _MOST_CODE = 0.75
-_MOST_AT_THE_TOP = 0.7
+MOST_AT_THE_TOP = 0.7
 _FEWEST_TO_WEIGH = 4
 
 
@@ -105,6 +105,6 @@ def _balance(rubric: Rubric) -> Iterator[Finding]:
         message = f"Code Development carries {code:.0%} of the score."
         yield Finding("code_heavy", None, None, message)
     top = sum(criterion.weight >= 4 for criterion in criteria) / len(criteria)
-    if rubric.scale == "importance" and top > _MOST_AT_THE_TOP:
+    if rubric.scale == "importance" and top > MOST_AT_THE_TOP:
         message = f"{top:.0%} of the criteria have importance 4 or 5."
         yield Finding("top_heavy", None, None, message)
