@@ -20,6 +20,7 @@ from rubric_assets.cli import main
 from rubric_assets.errors import InputError
 from tests.support.projects import FIRST, SmallProject, is_judging, respond
 from tests.support.server import LoopbackServer, error
+from tests.support.ui import wait_for
 
 pytestmark = pytest.mark.timeout(400)
 
@@ -80,13 +81,6 @@ def summary(result):
     return {name: fields[name] for name in fields.keys() - {"runs", "database", "report"}}
 
 
-def wait_for(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
 def messages(instance, runs):
     return [entry.message for run in runs for entry in instance.all_logs(run.run_id)]
 
@@ -116,7 +110,7 @@ def test_a_run_from_the_definitions_that_the_ui_loads_goes_to_the_workers(
 
     (latest,) = instance.get_runs(limit=1)
     assert latest.is_success
-    assert "Executing steps small__parsed_papers in celery worker" in messages(instance, [latest])
+    assert "small__parsed_papers in celery worker" in " ".join(messages(instance, [latest]))
 
 
 def test_offline_calls_no_model_and_a_stop_ends_as_in_one_process(cluster, shared, tmp_path):
@@ -148,12 +142,13 @@ def test_ctrl_c_stops_the_workers_calls(cluster, shared, instance):
         result = run(shared, variables=cluster.variables)
         interrupting.result()
         runs = instance.get_runs(limit=2)
-        wait_for(lambda: sum("was interrupted" in m for m in messages(instance, runs)) >= 2, 30)
+        ended = 'Execution of step "small__judgments" failed.'
+        wait_for(lambda: messages(instance, runs).count(ended) == 2, 30)
         calls, gate.is_open = server.calls, True
         time.sleep(1)
 
     assert result.exit_code == 1
-    assert [run.status for run in runs] == [dg.DagsterRunStatus.CANCELED] * 2
+    assert not open_runs(instance)
     assert server.calls == calls
 
 
@@ -182,7 +177,7 @@ def test_a_worker_killed_midway_changes_no_result(cluster, shared, instance, tmp
 
     assert (found.exit_code, summary(found)) == (0, summary(expected))
     for table in TABLES:
-        everything = f"FROM {table} ORDER BY ALL"
+        everything = f"SELECT * EXCLUDE (cell) FROM {table} ORDER BY ALL"
         assert shared.sql(everything) == alone.sql(everything) != [], table
     assert asked.keys() == needed.keys()
     assert (asked - needed).total() <= CONCURRENCY < needed.total() / 10

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from queue import Empty, SimpleQueue
+from typing import Any
 
 import dagster as dg
 
@@ -43,6 +44,7 @@ def on_workers(
     study: Study, instance: dg.DagsterInstance, say: Callable[[str], None]
 ) -> Iterator["OnWorkers"]:
     broker = Broker()
+    _configure_logging_once(instance)
     with broker.explaining_errors():
         try:
             yield OnWorkers(study, instance, broker, say)
@@ -50,6 +52,12 @@ def on_workers(
             broker.count_workers()  # When the whole cluster is gone, that is the thing to say.
             _cancel_own_runs(instance)
             raise
+
+
+def _configure_logging_once(instance: Any) -> None:
+    """Each run would call `dictConfig`, which deadlocks with a run that logs in another thread."""
+    handlers = instance.get_yaml_python_handlers()
+    instance.get_yaml_python_handlers = lambda: handlers
 
 
 def _cancel_own_runs(instance: dg.DagsterInstance) -> None:
