@@ -1,4 +1,4 @@
-"""ROUGE of 200 x 2,000 real criteria, against rouge-score in the same run."""
+"""ROUGE of 200 x 2,000 criteria, against rouge-score in the same run."""
 
 import random
 import time
@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 from rouge_score.rouge_scorer import RougeScorer
 
+from benchmarks.synthetic import WORDS
 from rubric_assets.cli.output import print_table
 from rubric_assets.metrics.lexical import rouge_matrices
 from rubric_assets.rubric.reading import read_rubric
@@ -16,13 +17,19 @@ from rubric_assets.rubric.reading import read_rubric
 ROWS, COLUMNS, SAMPLE = 200, 2000, 10_000
 
 
-@click.command(help=f"{__doc__} PAPERS is PaperBench's folder of papers.")
-@click.argument("papers", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--full", is_flag=True, help=f"Time rouge-score on all pairs, not on {SAMPLE:,}.")
-def main(papers: Path, full: bool) -> None:
+def criteria(papers: Path | None, generator: random.Random) -> list[str]:
+    if papers is None:
+        return [" ".join(generator.choices(WORDS, k=30)) for _ in range(ROWS + COLUMNS)]
     found = {c.text for path in papers.glob("*/rubric.json") for c in read_rubric(path).criteria}
+    return generator.sample(sorted(found), ROWS + COLUMNS)
+
+
+@click.command(help=f"{__doc__} PAPERS is PaperBench's papers; without it, texts are made up.")
+@click.argument("papers", type=click.Path(exists=True, path_type=Path), required=False)
+@click.option("--full", is_flag=True, help=f"Time rouge-score on all pairs, not on {SAMPLE:,}.")
+def main(papers: Path | None, full: bool) -> None:
     generator = random.Random(0)
-    chosen = generator.sample(sorted(found), ROWS + COLUMNS)
+    chosen = criteria(papers, generator)
     texts, references = chosen[:ROWS], chosen[ROWS:]
     every_pair = list(product(range(ROWS), range(COLUMNS)))
     pairs = every_pair if full else generator.sample(every_pair, SAMPLE)

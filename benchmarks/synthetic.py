@@ -22,7 +22,7 @@ RUBRICS, CANDIDATES, FILES, FUNCTIONS = 10, 5, 12, 8
 _DEMO_TEXT = " ".join(
     p.read_text() for p in sorted((ROOT / "specs/demo/papers").glob("*/paper.md"))
 )
-_WORDS = sorted(set(re.findall(r"\b[a-z]{4,12}\b", _DEMO_TEXT)))
+WORDS = sorted(set(re.findall(r"\b[a-z]{4,12}\b", _DEMO_TEXT)))
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def write_study(folder: Path, base_url: str, papers: int, criteria: int) -> Path
     chance = random.Random(0)
 
     def words(count: int, separator: str = " ") -> str:
-        return separator.join(chance.choices(_WORDS, k=count))
+        return separator.join(chance.choices(WORDS, k=count))
 
     def write(path: str, text: str) -> None:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

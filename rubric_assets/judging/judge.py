@@ -1,6 +1,7 @@
 """Judging a repository against a rubric."""
 
 import asyncio
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -10,10 +11,11 @@ from pydantic import BaseModel
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.embedding import Embedder
-from rubric_assets.errors import InputError, StopRunError
+from rubric_assets.errors import InputError
 from rubric_assets.files import digest
 from rubric_assets.judging import baselines, similarity
-from rubric_assets.judging.concurrency import finish_all, in_background
+from rubric_assets.judging.calls import Calls
+from rubric_assets.judging.concurrency import in_background
 from rubric_assets.judging.dossier import Dossier
 from rubric_assets.judging.evidence.gathering import USUAL_CONTEXT_TOKENS, queries_for, room_for
 from rubric_assets.judging.evidence.paper_parts import PaperSearch
@@ -46,6 +48,8 @@ class Judge:
         self._embedder = embedder
         self._searches = Searches(embedder)
         self._paper_search = lru_cache(maxsize=4)(PaperSearch)
+        # Rubrics that took turns would all end at once, and leave no calls waiting.
+        self._queueing = asyncio.Lock()
 
     @property
     def label(self) -> str:
@@ -75,10 +79,14 @@ class Judge:
         base: Repository | None = None,
     ) -> list[Judgment]:
         """In the rubric's order. `base` is the repository that this one is a variant of."""
-        dossier = await in_background(self._dossier, repository, paper, base)
-        queries = await in_background(queries_for, rubric, repository)
-        decide = self._ask_models if self._configs else self._compare
-        decided = await decide(dossier, _open_queries(dossier, queries))
+        async with Calls(self._calls_ahead()) as calls, self._queueing:
+            dossier = await in_background(self._dossier, repository, paper, base)
+            queries = await in_background(queries_for, rubric, repository)
+            if self._configs:
+                await self._queue_calls(dossier, _open_queries(dossier, queries), calls)
+            else:
+                calls.decided = await self._compare(dossier, _open_queries(dossier, queries))
+        decided = calls.decided
         return [
             replace(decided[query], criterion_id=criterion.id)
             if query in decided
@@ -144,39 +152,19 @@ class Judge:
             for query, match in zip(queries, matches, strict=True)
         }
 
-    async def _ask_models(self, dossier: Dossier, queries: list[Query]) -> dict[Query, Judgment]:
+    async def _queue_calls(self, dossier: Dossier, queries: list[Query], calls: Calls) -> None:
         """Retrieval runs in a thread, a little ahead of the calls."""
         panel = Panel(dossier, self._models)
-        batched = any(config.batch for config in self._configs)
-        ahead = 2 * max(config.concurrency for config in self._configs) + _RETRIEVED_TOGETHER
-        slots = asyncio.Semaphore(len(queries) if batched else ahead)
-        stopped = asyncio.Event()
-        decided: dict[Query, Judgment] = {}
+        for batch in self._batches(queries):
+            if calls.stopped:
+                return
+            for case, request in await in_background(_prepared, dossier, batch):
+                await calls.start(panel, case, request)
 
-        async def decide(case: Case, request: Request) -> None:
-            try:
-                decided.update(zip(case.queries, await panel.decide(case, request), strict=True))
-            except StopRunError:
-                stopped.set()
-                raise
-            finally:
-                slots.release()
-
-        tasks = []
-        try:
-            for batch in self._batches(queries):
-                if stopped.is_set():
-                    break
-                for case, request in await in_background(_prepared, dossier, batch):
-                    await slots.acquire()
-                    tasks.append(asyncio.create_task(decide(case, request)))
-        except asyncio.CancelledError:
-            for task in tasks:
-                task.cancel()
-            raise
-        finally:
-            await finish_all(tasks)
-        return decided
+    def _calls_ahead(self) -> int:
+        if any(config.batch for config in self._configs):
+            return sys.maxsize
+        return 2 * max((c.concurrency for c in self._configs), default=0) + _RETRIEVED_TOGETHER
 
 
 def _open_queries(dossier: Dossier, queries: Sequence[Query]) -> list[Query]:
