@@ -36,11 +36,15 @@ class Dossier:
             return "The candidate holds only prose, and a claim in prose is not code or a result."
         return None
 
+    def evidence(self, queries: Sequence[Query]) -> list[Evidence]:
+        """What each criterion brings to its call."""
+        found = self._gather(queries)
+        return [essentials(passages) for passages in found] if self.options.grouped else found
+
     def cases(self, queries: Sequence[Query]) -> list[Case]:
-        evidence = self._evidence(queries)
+        evidence = self.evidence(queries)
         groups = [[position] for position in range(len(queries))]
         if self.options.grouped:
-            evidence = [essentials(passages) for passages in evidence]
             groups = group_by_evidence(evidence, min(MOST_CHARS, self.room // 2))
         return [
             Case(
@@ -53,7 +57,7 @@ class Dossier:
     def widened(self, query: Query, seen: Evidence, missing: Sequence[str]) -> Case | None:
         """The criterion with what the judge asked for, if the repository has anything new."""
         asked = Query(" ".join(missing), query.need, (query.text,))
-        own, found = self._evidence([query, asked])
+        own, found = self._gather([query, asked])
         if set(found) <= set(seen):
             return None
         return Case((query,), tuple(dict.fromkeys([*own, *found])))
@@ -62,7 +66,7 @@ class Dossier:
         paper_chars = self._paper_chars * (2 if len(case.queries) > 1 else 1)
         return verdict_request(case, self.paper, paper_chars)
 
-    def _evidence(self, queries: Sequence[Query]) -> list[Evidence]:
+    def _gather(self, queries: Sequence[Query]) -> list[Evidence]:
         rounds = 2 if self.options.more_evidence else 1
         room = (self.room - self._paper_chars) // rounds
         return gather(self.search, queries, self.options.evidence, room)

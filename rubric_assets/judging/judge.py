@@ -94,6 +94,21 @@ class Judge:
             for criterion, query in zip(rubric.criteria, queries, strict=True)
         ]
 
+    def cases(
+        self,
+        rubric: Rubric,
+        repository: Repository,
+        paper: Paper | None = None,
+        *,
+        base: Repository | None = None,
+    ) -> list[Case | None]:
+        """Each criterion with its evidence; None for one that fails without a call."""
+        dossier = self._dossier(repository, paper, base)
+        queries = queries_for(rubric, repository)
+        asked = _open_queries(dossier, queries)
+        evidence = dict(zip(asked, dossier.evidence(asked), strict=True)) if asked else {}
+        return [Case((query,), evidence[query]) if query in evidence else None for query in queries]
+
     def planned_calls(
         self,
         rubric: Rubric,

@@ -18,7 +18,7 @@ _JUDGE_METRICS = {"accuracy": "Accuracy", "f1": "Macro F1", "kappa": "Kappa"}
 def trust(results: Results) -> Table:
     rows = results.rows(
         f"""SELECT paper, setting, model, repeat, judge, min(judged_share) AS judged_share,
-            {_pivot("figure", _TRUST)}
+            bool_and(exact) AS exact, {_pivot("figure", _TRUST)}
         FROM trust WHERE experiment = $1 GROUP BY paper, setting, model, repeat, judge
         ORDER BY paper, setting <> 'reference', model, setting, repeat"""
     )
@@ -28,24 +28,27 @@ def trust(results: Results) -> Table:
         Column("repeat", "Repeat", "d"),
         *(Column(name, title, "z.2f") for name, title in _TRUST.items()),
         Column("judged_share", "Judged", ".0%"),
+        Column("exact", "Exact"),
     ]
     note = (
         f"These figures rate rubric and judge together; judge: {results.judge}. A paper's "
         "reference, under the same judge, comes first. Drift and README only should be low, the "
-        "rest high; a separation of 0.5 is blind. With 95% intervals."
+        "rest high; a separation of 0.5 is blind. With 95% intervals. Where not exact, criteria for "
+        "which a change lay far down the evidence kept their verdict, to save calls."
     )
     return Table("trust", "Does the rubric notice damage?", note, columns, named(rows))
 
 
 def unnoticed(results: Results) -> Table:
     rows = results.rows(
-        """SELECT paper, rubric_id, description, reference_noticed
+        """SELECT paper, rubric_id, description, reference_noticed, n_not_asked
         FROM unnoticed_changes WHERE experiment = $1 ORDER BY ALL"""
     )
     columns = [
         Column("rubric_id", "Rubric"),
         Column("description", "Change"),
         Column("reference_noticed", "The reference noticed"),
+        Column("n_not_asked", "Criteria not asked", "d"),
     ]
     return Table(
         "unnoticed_changes", "Harmful changes that no criterion noticed", "", columns, rows

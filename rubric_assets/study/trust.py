@@ -21,6 +21,7 @@ from rubric_assets.study.stage import Cell, Result, Stage, without_model
 from rubric_assets.study.stored_rubrics import StoredRubric
 from rubric_assets.study.study import Study
 from rubric_assets.trust.options import TrustOptions
+from rubric_assets.trust.rejudging import plan_rejudging
 from rubric_assets.trust.rows import trial_rows, variant_rows
 from rubric_assets.trust.trial import run_trial
 from rubric_assets.trust.variants.deriving import Variants, derive_variants
@@ -63,7 +64,9 @@ def _bench(study: Study, paper: str) -> _Bench | None:
 
 
 def _variants_version(study: Study) -> dict[str, object]:
-    options = study.spec.trust.model_dump(exclude={"candidate"}) if study.spec.trust else None
+    options = (
+        study.spec.trust.model_dump(exclude={"candidate", "exact"}) if study.spec.trust else None
+    )
     return {"options": options, "code": code_digest("trust/variants", "judging/evidence")}
 
 
@@ -119,6 +122,7 @@ def _trust_version(study: Study) -> dict[str, object]:
     return {
         "judge": judge_version(study),
         "rungs_as_candidates": bool(study.spec.trust and study.spec.trust.rungs_as_candidates),
+        "exact": bool(study.spec.trust and study.spec.trust.exact),
         "code": code_digest("trust"),
     }
 
@@ -148,7 +152,14 @@ async def _try_rubric(bench: _Bench, stored: StoredRubric, session: Session) -> 
     rubric = as_judged(bench.study, stored.load())
     variants = await asyncio.to_thread(bench.variants)
     batched = any(spec.models[name].batch for name in spec.judge.model_names)
-    trial = await run_trial(bench.judge(session), rubric, variants, bench.paper, together=batched)
+    trial = await run_trial(
+        bench.judge(session),
+        rubric,
+        variants,
+        bench.paper,
+        exact=bench.options.exact,
+        together=batched,
+    )
     rows = list(trial_rows(bench.paper_id, rubric_id, bench.label, trial))
     for variant, judgments in trial.variants:
         if variant.rung and bench.options.rungs_as_candidates:
@@ -183,8 +194,8 @@ def _further_calls(bench: _Bench, rubric: Rubric, session: Session) -> Iterator[
     paid = {
         digest(call.request.messages) for call in judge.planned_calls(rubric, base, bench.paper)
     }
-    for variant in variants.made:
-        calls = judge.planned_calls(rubric, variant.of(base), bench.paper, base=base)
+    for plan in plan_rejudging(judge, rubric, variants, bench.paper, exact=bench.options.exact):
+        calls = judge.planned_calls(plan.asked, plan.variant.of(base), bench.paper, base=base)
         yield from (call for call in calls if digest(call.request.messages) not in paid)
 
 

@@ -19,6 +19,8 @@ class TrustOptions(Options):
     """Single changes to make, at most. Ten give one of each kind."""
     rungs: int = Field(default=DEFAULT_RUNGS, ge=2, le=20)
     """Rungs of the ladder, at most. Each holds all the damage of the one before."""
+    exact: bool = False
+    """Judge again every criterion whose evidence changed, even past five judgings' worth."""
     rungs_as_candidates: bool = False
     """Also use the rungs in the extrinsic evaluation, marked as synthetic and reported apart."""
 

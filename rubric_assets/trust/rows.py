@@ -41,6 +41,7 @@ def trial_rows(paper: str, rubric_id: str, judge: str, trial: Trial) -> Iterator
             rubric_id=rubric_id,
             variant=variant.name,
             **vars(trial.compare(judgments)),
+            n_not_asked=trial.n_not_asked.get(variant.name, 0),
             call_ids=list(dict.fromkeys(i for judgment in judgments for i in judgment.call_ids)),
         )
     for name, figure in trust_figures(trial).items():

@@ -1,14 +1,16 @@
 """Judging a good repository and its variants under one rubric."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from rubric_assets.corpus.paper import Paper
-from rubric_assets.judging.concurrency import finish_all
+from rubric_assets.judging.concurrency import finish_all, in_background
 from rubric_assets.judging.judge import Judge
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.rubric.model import Rubric, Verdict
 from rubric_assets.rubric.scoring import exact_shares, score
+from rubric_assets.trust.rejudging import Rejudging, plan_rejudging
 from rubric_assets.trust.variants.deriving import Variant, Variants
 
 Verdicts = Mapping[str, Verdict]
@@ -36,6 +38,8 @@ class Trial:
     rubric: Rubric
     original: Sequence[Judgment]
     variants: Sequence[tuple[Variant, Sequence[Judgment]]]
+    n_not_asked: Mapping[str, int] = field(default_factory=dict)
+    """By variant: criteria that kept their verdict although their evidence changed."""
 
     def compare(self, judgments: Sequence[Judgment]) -> Comparison:
         before, after = judged_on_all([self.original, judgments])
@@ -60,14 +64,27 @@ def judged_on_all(sides: Sequence[Sequence[Judgment]]) -> list[Verdicts]:
 
 
 async def run_trial(
-    judge: Judge, rubric: Rubric, variants: Variants, paper: Paper | None, *, together: bool = False
+    judge: Judge,
+    rubric: Rubric,
+    variants: Variants,
+    paper: Paper | None,
+    *,
+    exact: bool = False,
+    together: bool = False,
 ) -> Trial:
-    """The original goes first, so that the variants find its verdicts stored.
-
-    `together` asks about all variants at once, for a batch, at the price of memory.
-    """
+    """`together` asks about all variants at once, for a batch, at the price of memory."""
     base = variants.original
     original = await judge.judge(rubric, base, paper)
-    calls = (judge.judge(rubric, v.of(base), paper, base=base) for v in variants.made)
+    plans = await in_background(
+        partial(plan_rejudging, judge, rubric, variants, paper, original, exact=exact)
+    )
+
+    async def judge_again(plan: Rejudging) -> list[Judgment]:
+        asked = await judge.judge(plan.asked, plan.variant.of(base), paper, base=base)
+        fresh = {judgment.criterion_id: judgment for judgment in asked}
+        return [fresh.get(judgment.criterion_id, judgment) for judgment in original]
+
+    calls = map(judge_again, plans)
     judged = await finish_all(calls) if together else [await call for call in calls]
-    return Trial(rubric, original, list(zip(variants.made, judged, strict=True)))
+    not_asked = {plan.variant.name: plan.n_not_asked for plan in plans}
+    return Trial(rubric, original, list(zip(variants.made, judged, strict=True)), not_asked)

@@ -61,6 +61,9 @@ class VariantScoreRow(Row):
     judged_share: Annotated[float, "Share of the rubric's weight that those criteria hold."]
     worse: Annotated[list[str], "Criteria whose verdict turned against the variant."]
     better: Annotated[list[str], "Criteria whose verdict turned in its favour."]
+    n_not_asked: Annotated[
+        int, "Criteria that kept their verdict, as the change lay too far down their evidence."
+    ] = 0
     call_ids: CallIds
 
 

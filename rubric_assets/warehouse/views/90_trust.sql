@@ -1,7 +1,7 @@
 CREATE VIEW trust AS
 SELECT f.experiment, f.paper, f.rubric_id, r.setting, r.model, r.repeat, r.origin, f.judge,
        f.figure, f.value, f.low, f.high, f.n, f.undefined_reason,
-       judged.original_score, judged.judged_share,
+       judged.original_score, judged.judged_share, judged.exact,
        reference.value AS reference_value,
        reference.low AS reference_low,
        reference.high AS reference_high
@@ -9,7 +9,7 @@ FROM trust_figures f
 JOIN rubrics r USING (experiment, paper, rubric_id)
 LEFT JOIN (
     SELECT experiment, rubric_id, min(judged_share) AS judged_share,
-           arg_max(original_score, judged_share) AS original_score
+           arg_max(original_score, judged_share) AS original_score, max(n_not_asked) = 0 AS exact
     FROM variant_scores GROUP BY experiment, rubric_id
 ) judged USING (experiment, rubric_id)
 LEFT JOIN (
@@ -34,13 +34,14 @@ COMMENT ON COLUMN trust.n IS 'Variants behind the value; criteria for readme_onl
 COMMENT ON COLUMN trust.undefined_reason IS 'Why the value is NULL.';
 COMMENT ON COLUMN trust.original_score IS 'The good repository''s score. Near 0, damage has little left to lower.';
 COMMENT ON COLUMN trust.judged_share IS 'The least share of the rubric''s weight that was judged on any variant.';
+COMMENT ON COLUMN trust.exact IS 'Every criterion whose evidence changed was judged again. If not, detection and drift may be understated.';
 COMMENT ON COLUMN trust.reference_value IS 'The same figure for the paper''s reference rubric; NULL without one.';
 COMMENT ON COLUMN trust.reference_low IS 'Lower end of the reference''s interval.';
 COMMENT ON COLUMN trust.reference_high IS 'Upper end of the reference''s interval.';
 
 CREATE VIEW unnoticed_changes AS
 SELECT s.experiment, s.paper, s.rubric_id, r.setting, r.model, s.variant, v.kind, v.description,
-       s.judged_share, len(reference.worse) > 0 AS reference_noticed
+       s.judged_share, s.n_not_asked, len(reference.worse) > 0 AS reference_noticed
 FROM variant_scores s
 JOIN variants v USING (experiment, paper, variant)
 JOIN rubrics r USING (experiment, paper, rubric_id)
@@ -60,4 +61,5 @@ COMMENT ON COLUMN unnoticed_changes.variant IS 'Joins to variants and variant_ed
 COMMENT ON COLUMN unnoticed_changes.kind IS 'The kind of change.';
 COMMENT ON COLUMN unnoticed_changes.description IS 'What was done, and where.';
 COMMENT ON COLUMN unnoticed_changes.judged_share IS 'Share of the rubric''s weight that was judged; below 1, a criterion without a verdict might have noticed.';
+COMMENT ON COLUMN unnoticed_changes.n_not_asked IS 'Criteria that were not judged again, as the change lay far down their evidence; one might have noticed.';
 COMMENT ON COLUMN unnoticed_changes.reference_noticed IS 'Whether the reference noticed it under the same judge; NULL without one.';
