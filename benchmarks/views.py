@@ -75,7 +75,7 @@ def main() -> None:
         with duckdb.connect(path, read_only=True) as connection:
             views = connection.sql("SELECT view_name FROM duckdb_views() WHERE NOT internal")
             queries = {name: f"FROM {name}" for (name,) in views.fetchall()}
-            (judgments,) = connection.table("judgments").count("*").fetchone()
+            ((judgments,),) = connection.table("judgments").count("*").fetchall()
         queries |= {file.name: file.read_text("utf-8") for file in sorted(QUERIES.glob("*.sql"))}
         times = {"baseline: group the judgments": time_query(path, _BASELINE)}
         times |= {name: time_query(path, query) for name, query in queries.items()}

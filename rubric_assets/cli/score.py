@@ -15,17 +15,19 @@ from rubric_assets.cli.output import json_option, print_json, print_text
 @click.option(
     "--errors",
     type=click.Choice(["fail", "exclude"]),
-    default="fail",
-    show_default=True,
-    help="Whether a criterion without a verdict fails or is left out.",
+    help="Whether a criterion without a verdict fails or is left out.  "
+    "[default: as the file was judged, else fail]",
 )
 @json_option
-def score(graded: Path, code_only: bool, errors: Literal["fail", "exclude"], as_json: bool) -> None:
+def score(
+    graded: Path, code_only: bool, errors: Literal["fail", "exclude"] | None, as_json: bool
+) -> None:
     """Compute the score of a graded tree or checklist from its verdicts."""
     from rubric_assets.rubric import scoring
-    from rubric_assets.rubric.reading import read_graded
+    from rubric_assets.rubric.reading import excludes_errors, read_graded
 
     rubric, verdicts = read_graded(graded)
+    errors = errors or ("exclude" if excludes_errors(graded) else "fail")
     if code_only:
         rubric = scoring.code_only(rubric, where=str(graded))
     result = scoring.score(rubric, verdicts, errors)

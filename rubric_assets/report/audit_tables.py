@@ -33,8 +33,8 @@ def trust(results: Results) -> Table:
     note = (
         f"These figures rate rubric and judge together; judge: {results.judge}. A paper's "
         "reference, under the same judge, comes first. Drift and README only should be low, the "
-        "rest high; a separation of 0.5 is blind. With 95% intervals. Where not exact, criteria for "
-        "which a change lay far down the evidence kept their verdict, to save calls."
+        "rest high; a separation of 0.5 is blind. With 95% intervals. Where not exact, criteria "
+        "for which a change lay far down the evidence kept their verdict, to save calls."
     )
     return Table("trust", "Does the rubric notice damage?", note, columns, named(rows))
 

@@ -77,7 +77,8 @@ def parse_document(document: Any, where: str, choice: str | None = None) -> Pars
     if items is document and (choice or _names_its_example(items[0])):
         rows = [Entry(f"item {n}", _as_fields(item)) for n, item in enumerate(items, 1)]
         items = [row.fields for row in choose_rows(rows, choice, where)]
-    return Parsed(_Entries(where).of(items), scale)
+    excludes_errors = isinstance(document, dict) and document.get("errors") == "exclude"
+    return Parsed(_Entries(where).of(items), scale, excludes_errors)
 
 
 def _unwrap(document: Any, where: str) -> tuple[Any, str | None]:

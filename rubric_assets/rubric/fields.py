@@ -73,6 +73,8 @@ class Parsed:
     entries: list[Entry]
     scale: str | None = None
     """Only where the file states it."""
+    excludes_errors: bool = False
+    """The file says that its score leaves out the criteria without a verdict."""
 
 
 @lru_cache(maxsize=1024)

@@ -44,6 +44,10 @@ def read_graded(path: Path) -> tuple[Rubric, dict[str, Verdict]]:
     return rubric, verdicts
 
 
+def excludes_errors(path: Path) -> bool:
+    return _parse(path).excludes_errors
+
+
 def split_choice(path: Path) -> tuple[Path, str | None]:
     """The file, and what follows its `#`."""
     for mark in re.finditer("#", text := str(path)):

@@ -58,12 +58,14 @@ def test_the_score_reads_back_and_a_rerun_makes_no_call(rubrics, tmp_path):
 
 
 @pytest.mark.parametrize(("errors", "score"), [("fail", 0.75), ("exclude", 1)])
-def test_a_reply_that_is_no_verdict_is_an_error_and_a_warning(rubrics, errors, score):
+def test_a_reply_that_is_no_verdict_is_an_error_and_a_warning(rubrics, tmp_path, errors, score):
     with LoopbackServer(on_result("I would not pass this.")) as server:
         result = judge_at(rubrics, server, "--errors", errors)
     document = json.loads(result.stdout)
     assert (result.exit_code, document["score"], document["judged_share"]) == (0, score, 0.75)
     assert "1 of 2 criteria got no verdict" in result.stderr
+    (tmp_path / "graded.json").write_text(result.stdout)
+    assert json.loads(rubrics("score", "graded.json", "--json").stdout)["score"] == score
 
 
 def test_no_verdict_at_all_is_a_failure(rubrics):
