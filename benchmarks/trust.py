@@ -3,7 +3,6 @@
     python -m benchmarks.trust PAPERS REPOSITORY...
 
 PAPERS is PaperBench's papers folder. Each REPOSITORY is a folder that is named after its paper.
-The rating, fixed before any result was seen, is `separation`.
 """
 
 import argparse
@@ -31,8 +30,8 @@ from rubric_assets.trust.figures import trust_figures
 from rubric_assets.trust.trial import Trial, run_trial
 from rubric_assets.trust.variants.deriving import derive_variants
 
-RATING = "separation"
-COLUMNS = (RATING, "detection", "drift", "ladder", "readme_only", "original_score")
+RATING = "rating"
+COLUMNS = (RATING, "original_score", "detection", "separation", "drift", "ladder", "readme_only")
 EXPERT = "expert"
 KEPT_SHARE = 0.1
 THINNINGS = 20

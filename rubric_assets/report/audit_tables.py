@@ -6,6 +6,7 @@ from rubric_assets.report.table import Column, Table
 
 _PAPER = Column("paper", "Paper")
 _TRUST = {
+    "rating": "Rating",
     "detection": "Harmful changes noticed",
     "drift": "Drift when harmless",
     "separation": "Separation",
@@ -32,9 +33,10 @@ def trust(results: Results) -> Table:
     ]
     note = (
         f"These figures rate rubric and judge together; judge: {results.judge}. A paper's "
-        "reference, under the same judge, comes first. Drift and README only should be low, the "
-        "rest high; a separation of 0.5 is blind. With 95% intervals. Where not exact, criteria "
-        "for which a change lay far down the evidence kept their verdict, to save calls."
+        "reference, under the same judge, comes first. The rating is the share noticed times the "
+        "good repository's score. Drift and README only should be low, the rest high; a "
+        "separation of 0.5 is blind. With 95% intervals. Where not exact, criteria for which a "
+        "change lay far down the evidence kept their verdict, to save calls."
     )
     return Table("trust", "Does the rubric notice damage?", note, columns, named(rows))
 

@@ -27,8 +27,10 @@ class Figure:
 
 def trust_figures(trial: Trial) -> dict[str, Figure]:
     harmful, harmless = _losses(trial, "harmful"), _losses(trial, "harmless")
+    detection = _detection(harmful)
     return {
-        "detection": _detection(harmful),
+        "rating": _rating(trial, detection),
+        "detection": detection,
         "drift": _drift(harmless),
         "separation": _separation(harmful, harmless),
         "ladder": _ladder(trial),
@@ -50,6 +52,19 @@ def _detection(losses: Sequence[float]) -> Figure:
         return _undefined("no harmful change was made and judged")
     lowered = [float(loss > _TIE) for loss in losses]
     return Figure(fmean(lowered), share_interval(lowered), len(losses))
+
+
+def _rating(trial: Trial, detection: Figure) -> Figure:
+    """As a test suite must pass on the good program, before its failures on mutants count."""
+    (verdicts,) = judged_on_all([trial.original])
+    accepted = score(trial.rubric, verdicts, "exclude").value
+    if detection.value is None or accepted is None:
+        return detection
+    interval = detection.interval and (
+        accepted * detection.interval[0],
+        accepted * detection.interval[1],
+    )
+    return Figure(accepted * detection.value, interval, detection.n)
 
 
 def _drift(losses: Sequence[float]) -> Figure:

@@ -77,6 +77,7 @@ class TrustFigureRow(Row):
     judge: Annotated[str, "Who judged. The similarity judge is a weak baseline."]
     figure: Annotated[
         str,
+        "rating: detection times the good repository's score. "
         "detection: share of harmful changes that lower the score. drift: mean absolute change "
         "under harmless ones. ladder: Kendall's tau-b with the rungs' true order. readme_only: "
         "score of the README-only variant. separation: chance that a harmful change costs more "

@@ -26,7 +26,7 @@ COMMENT ON COLUMN trust.model IS 'As in rubrics.';
 COMMENT ON COLUMN trust.repeat IS 'As in rubrics.';
 COMMENT ON COLUMN trust.origin IS 'As in rubrics.';
 COMMENT ON COLUMN trust.judge IS 'Who judged. The similarity judge is a weak baseline.';
-COMMENT ON COLUMN trust.figure IS 'detection, ladder and separation (higher is better); drift and readme_only (lower is better). See trust_figures.';
+COMMENT ON COLUMN trust.figure IS 'rating, detection, ladder and separation (higher is better); drift and readme_only (lower is better). See trust_figures.';
 COMMENT ON COLUMN trust.value IS 'NULL when undefined.';
 COMMENT ON COLUMN trust.low IS 'Lower end of the 95% interval.';
 COMMENT ON COLUMN trust.high IS 'Upper end of the 95% interval.';
