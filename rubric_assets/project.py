@@ -48,5 +48,9 @@ class Project:
         """Experts' corrections. They are inputs, so they lie outside the warehouse."""
         return self.root / "reviews"
 
+    def skill_choice(self, experiment: str) -> Path:
+        """With the responses, which cannot be replayed without knowing the skill's paper."""
+        return self.responses / "skills" / f"{experiment}.json"
+
     def report(self, experiment: str) -> Path:
         return self.reports / f"{experiment}.html"

@@ -7,7 +7,7 @@ from typing import Any
 
 from rubric_assets.cli.output import note, print_table, print_text
 from rubric_assets.defs.running import RunLog
-from rubric_assets.study.results import current_manifest
+from rubric_assets.study.results import NOT_RUN, current_manifest
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.publish import is_current
 from rubric_assets.warehouse.querying import query
@@ -19,7 +19,8 @@ _WARNINGS_SHOWN = 5
 
 def summarize(study: Study, log: RunLog) -> dict[str, Any]:
     manifest, project, name = current_manifest(study), study.project, study.spec.name
-    failures = list(manifest.failures)
+    # Here a stop or a failed step says why something has not run.
+    failures = [failure for failure in manifest.failures if failure.message != NOT_RUN]
     failures += [
         FailureRow(
             paper=check.paper,

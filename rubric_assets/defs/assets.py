@@ -90,9 +90,10 @@ def _run_stage(
     outcome = materialize(study, stage, paper, say)
     ends_the_run = outcome.stopped or (stage.strict and outcome.failures)
     # When this step ends the run, `results` is never reached; yet what was paid for must show.
-    if stage is RESULTS or (
-        not experiment.say and (ends_the_run or study.failed_a_check(stage, paper))
-    ):
+    is_last = not experiment.say and (ends_the_run or study.failed_a_check(stage, paper))
+    if is_last and stage is not RESULTS:
+        materialize(study, RESULTS, WHOLE_EXPERIMENT, say)
+    if is_last or stage is RESULTS:
         publish_study(study, say)
     if ends_the_run:
         raise _failure(outcome)

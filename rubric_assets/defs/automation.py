@@ -13,7 +13,8 @@ from rubric_assets.defs.experiment import Experiment, file_versions
 from rubric_assets.defs.instance import fail_abandoned_runs
 from rubric_assets.errors import RubricsError
 from rubric_assets.files import digest
-from rubric_assets.study.results import RESULTS, stages_of
+from rubric_assets.study.guidance import guidance_files
+from rubric_assets.study.results import RESULTS, is_published, stages_of
 from rubric_assets.study.study import Study
 
 _SECONDS_BETWEEN_LOOKS = 5
@@ -69,18 +70,24 @@ def _look(
     # Opening the UI on a new project starts nothing, unless the spec asks for it.
     is_new = context.cursor is None and not study.spec.watch and study.store.manifest() is None
     watching, memory, requests = study.spec.watching, {}, []
+    guidance = [study.signature(path) for path in guidance_files(study)]
+    came_back = False
     for paper in study.papers:
-        version, files = digest(file_versions(study, paper)), before.get(paper)
+        version, files = digest(file_versions(study, paper), guidance), before.get(paper)
         if files is None or files.version != version:
             files = _Files(version=version, since=now, handled=is_new)
             experiment.observe(context.instance, study, paper)
         if watching and not files.handled and now - files.since >= watching.settle_seconds:
             files.handled = True
-            if not _is_done(study, paper):
-                key = f"{paper} {version}"
+            if _is_done(study, paper):
+                came_back = True
+            else:
+                # With the time, as files can return to a state that has had its run.
+                key = f"{paper} {version} {files.since}"
                 requests.append(dg.RunRequest(key, job_name=paper_job, partition_key=paper))
         memory[paper] = files.model_dump()
-    if (removed or before.keys() - memory.keys()) and study.store.manifest():
+    has_left = removed or before.keys() - memory.keys()
+    if study.store.manifest() and (has_left or (came_back and not is_published(study))):
         requests.append(dg.RunRequest(job_name=summary_job))
     context.update_cursor(json.dumps(memory))
     yield from requests

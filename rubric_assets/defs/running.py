@@ -76,7 +76,8 @@ class _Runner:
 
     def _run_phase(self, stages: Sequence[Stage]) -> None:
         for paper in self._study.partitions(stages[0]):
-            submit_batches(self._study, stages[0], paper, self._say)
+            if not submit_batches(self._study, stages[0], paper, self._say):
+                break
         self._carry_out(self._orders(stages))
 
     def _orders(self, stages: Sequence[Stage]) -> Iterator[Order]:

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.repository import Repository
-from rubric_assets.errors import CallError
 from rubric_assets.judging.concurrency import finish_all
 from rubric_assets.judging.evidence.gathering import room_for
 from rubric_assets.judging.evidence.kinds import is_peripheral, kind_of
@@ -17,7 +16,7 @@ from rubric_assets.judging.prompting import fenced, prompt
 from rubric_assets.llm.interface import Answer, Model, Reply, Request
 
 _RATINGS = ("1", "2", "3", "4", "5")
-_SAMPLES = 10
+SAMPLES = 10
 _ASK = {
     "rating": "Answer in JSON. reasoning: the main faults and gaps. rating: from 1 to 5.",
     "g-eval": (
@@ -57,12 +56,13 @@ async def rate(baseline: str, model: Model, request: Request) -> Answer[float]:
     if baseline == "rating":
         rated = await model.structured(request, Rating)
         return Answer((rated.value.rating - 1) / 4, rated.call_ids)
-    answers = [await model.chat(request)]
+    answers = [await model.chat(request, _stated_rating)]
     rating = _weighted_rating(answers[0].value)
     if rating is None:
         # Without log probabilities, G-Eval estimates them by sampling.
         answers += await finish_all(
-            model.chat(replace(request, repeat=repeat)) for repeat in range(1, _SAMPLES)
+            model.chat(replace(request, repeat=repeat), _stated_rating)
+            for repeat in range(1, SAMPLES)
         )
         rating = sum(_stated_rating(answer.value) for answer in answers) / len(answers)
     return Answer((rating - 1) / 4, tuple(call for answer in answers for call in answer.call_ids))
@@ -71,7 +71,7 @@ async def rate(baseline: str, model: Model, request: Request) -> Answer[float]:
 def _stated_rating(reply: Reply) -> int:
     match = re.fullmatch(r"\W*(?:(?:rating|score)\W*)?([1-5])(?:\s*/\s*5)?\W*", reply.text.lower())
     if match is None:
-        raise CallError(f"the reply is not a rating from 1 to 5: {reply.text[:80]!r}")
+        raise ValueError(f"the reply is not a digit from 1 to 5 alone: {reply.text[:80]!r}")
     return int(match[1])
 
 

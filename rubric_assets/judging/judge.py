@@ -67,6 +67,7 @@ class Judge:
             self.options.model_dump(exclude={"model", "panel", "escalate_to", "baselines"}),
             [(config.identity, config.context_tokens) for config in self._configs],
             len(self.options.voters),
+            [name == self.options.escalate_to for name in self._models],
             [prompt("judge"), prompt("rating")] if self._configs else [],
         )
 

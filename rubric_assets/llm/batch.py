@@ -115,6 +115,8 @@ class Batcher:
                 self._resolve(key, BatchPendingError(pending))
 
     async def _submit(self, unsent: list[_Waiting], others_open: bool) -> BatchJob | None:
+        import openai
+
         self._run.check()
         client, journal, budget = self._endpoint.client, self._run.journal, self._run.budget
         lines = _lines(unsent[:_MAX_REQUESTS])
@@ -131,9 +133,19 @@ class Batcher:
                 waiting.call.attempts += 1
             sent = [waiting.call.sent_as(waiting.body or {}) for waiting in taken]
             job = BatchJob.begin(self._folder, self._config, sent)
-            hold = Hold(PROVIDER, PROVIDER, budget.experiment, quotes[0].kind, 0.0, sum(amounts))
-            journal.hold(job.name, hold)
-        await job.submit(client, b"".join(lines[: len(taken)]))
+            usd = sum(each.estimate_usd for each in sent), sum(amounts)
+            journal.hold(
+                job.name, Hold(PROVIDER, PROVIDER, budget.experiment, quotes[0].kind, *usd)
+            )
+        try:
+            await job.submit(client, b"".join(lines[: len(taken)]))
+        except openai.APIError as error:
+            # Otherwise the batch may exist, and the next round looks for it.
+            if job.file_id is None or 400 <= getattr(error, "status_code", 0) < 500:
+                with journal.turn():
+                    journal.settle(job.name, 0.0)
+                job.end()
+            raise
         self._run.warn_once(
             job.name, f"{self._config.model}: submitted a batch of {len(sent)} calls"
         )

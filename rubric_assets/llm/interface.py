@@ -57,7 +57,9 @@ class Model(Protocol):
 
     config: ModelConfig
 
-    async def chat(self, request: Request) -> Answer[Reply]: ...
+    async def chat(
+        self, request: Request, check: Callable[[Reply], object] | None = None
+    ) -> Answer[Reply]: ...
 
     async def structured(
         self,

@@ -93,6 +93,10 @@ class Journal:
                     record = self._store.get(key)
                     self.settle(key, record.counted_usd if record else hold.estimate_usd)
             Path(self._life_sign(owner).lock_file).unlink(missing_ok=True)
+        for key, hold in list(self.holds.items()):
+            # A batch whose file the user has deleted will never be collected.
+            if hold.owner == PROVIDER and not any(self._store.root.glob(f"batches/*/{key}.json")):
+                self.settle(key, hold.estimate_usd)
 
     def close(self) -> None:
         if self._lock is not None:

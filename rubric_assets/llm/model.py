@@ -62,11 +62,15 @@ class StoredModel:
     dialect: Dialect
     obtain: Callable[[Call], Awaitable[Record]]
 
-    async def chat(self, request: Request) -> Answer[Reply]:
+    async def chat(
+        self, request: Request, check: Callable[[Reply], object] | None = None
+    ) -> Answer[Reply]:
         def read(completion: Completion) -> Reply:
             reply = completion.reply()
             if not reply.text and not reply.tool_calls:
                 raise ValueError("the reply is empty")
+            if check:
+                check(reply)
             return reply
 
         return await self._ask(request, None, read)

@@ -144,8 +144,9 @@ def _cautions(results: Results) -> list[str]:
     cautions = [
         f"Left out of the means: {row['paper']} ({row['excluded_reason']})."
         for row in results.rows(
-            """SELECT DISTINCT paper, excluded_reason FROM rubrics
-            WHERE experiment = $1 AND excluded_reason IS NOT NULL ORDER BY ALL"""
+            """SELECT DISTINCT paper, excluded_reason
+            FROM rubrics ANTI JOIN counted_rubrics USING (experiment, paper, setting, model)
+            WHERE experiment = $1 ORDER BY ALL"""
         )
     ]
     if counts["scores"] and results.experiment["weak_judge"]:

@@ -47,11 +47,15 @@ def materialize(study: Study, stage: Stage, paper: str, say: Say) -> Outcome:
     return outcome
 
 
-def submit_batches(study: Study, stage: Stage, paper: str, say: Say) -> None:
-    """Hand over all that can be asked now, so that the hours of waiting overlap."""
-    if _is_batched(study, stage):
-        session = study.session(say, wait_for_batches=False)
-        asyncio.run(_Computation(study, stage, paper, say).run(session))
+def submit_batches(study: Study, stage: Stage, paper: str, say: Say) -> bool:
+    """Hand over all that can be asked now, so that the hours of waiting overlap.
+
+    False after a stop, which the step itself then meets and reports.
+    """
+    if not _is_batched(study, stage):
+        return True
+    session = study.session(say, wait_for_batches=False, ask_again=False)
+    return not asyncio.run(_Computation(study, stage, paper, say).run(session)).stopped
 
 
 def replay(study: Study, stage: Stage, paper: str) -> list[FailureRow]:
@@ -61,7 +65,7 @@ def replay(study: Study, stage: Stage, paper: str) -> list[FailureRow]:
 
 
 def _is_batched(study: Study, stage: Stage) -> bool:
-    return bool(stage.forecast) and any(model.batch for model in study.spec.used_models.values())
+    return any(study.spec.models[name].batch for name in stage.models(study.spec))
 
 
 class _Computation:

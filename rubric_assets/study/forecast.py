@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from rubric_assets.files import digest
 from rubric_assets.generation.write import Estimate
+from rubric_assets.judging.baselines import SAMPLES
 from rubric_assets.judging.judge import PlannedCall
 from rubric_assets.llm.session import Session
 from rubric_assets.llm.tokens import request_tokens
@@ -63,7 +64,8 @@ def forecast_judging(
             Range.exactly(request_tokens(request, call.schema)),
             Range(request.reply_tokens * _SHORTEST_REPLY, request.reply_tokens),
         )
-        yield first
+        # Without log probabilities, G-Eval samples.
+        yield first.times(Range(1, SAMPLES)) if request.top_logprobs else first
         if spec.judge.more_evidence:
             # A second look reads the first evidence and about as much again.
             yield replace(first, input_tokens=first.input_tokens * Range.exactly(2)).times(

@@ -90,6 +90,14 @@ def _example_files(study: Study) -> list[tuple[str | None, Path]]:
     return chosen
 
 
+def guidance_files(study: Study) -> list[Path]:
+    """What the example and the skill are made from. A change here reaches every paper."""
+    skill = study.spec.generate.skill
+    recorded = study.sources.get(study.skill_paper or "")
+    examples = [path for _, path in _example_files(study)]
+    return [path for path in (*examples, skill and skill.file, recorded and recorded.path) if path]
+
+
 def _plan_examples(study: Study, _: str) -> list[Cell]:
     files, options = _example_files(study), study.spec.generate.example
     inputs = {
@@ -133,6 +141,7 @@ def _plan_skill(study: Study, _: str) -> list[Cell]:
 
 
 async def _record_and_distil(study: Study, paper: str, name: str, session: Session) -> Result:
+    study.remember_skill_paper(paper)
     model = session.model(study.spec.models[name], stage=SKILL.name, paper=paper)
     recorded = await write_rubric(
         read_source(study.sources[paper]),
@@ -191,5 +200,6 @@ SKILL = Stage(
     per_paper=False,
     applies=lambda spec: any(setting.skill for setting in spec.generate.settings),
     version=lambda study: [study.skill_paper, _skill_version(study)],
+    models=lambda spec: filter(None, [spec.skill_model]),
     forecast=_forecast_skill,
 )

@@ -11,7 +11,13 @@ from rubric_assets.llm.session import Session
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.reading import read_graded
 from rubric_assets.study.forecast import Forecast, forecast_judging
-from rubric_assets.study.judging_desk import as_judged, judge_version, open_judge, unjudged
+from rubric_assets.study.judging_desk import (
+    as_judged,
+    judge_models,
+    judge_version,
+    open_judge,
+    unjudged,
+)
 from rubric_assets.study.papers import read_source, source_signature
 from rubric_assets.study.stage import WHOLE_EXPERIMENT, Cell, Result, Stage
 from rubric_assets.study.study import Study
@@ -69,5 +75,6 @@ JUDGE_EVAL = Stage(
     per_paper=False,
     applies=lambda spec: spec.judge_eval is not None,
     version=judge_version,
+    models=judge_models,
     forecast=_forecast,
 )

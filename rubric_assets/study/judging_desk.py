@@ -13,6 +13,7 @@ from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.scoring import code_only, score
+from rubric_assets.spec.model import Spec
 from rubric_assets.study.candidates import load_repository
 from rubric_assets.study.papers import load_paper
 from rubric_assets.study.study import Study
@@ -31,6 +32,10 @@ def open_judge(study: Study, session: Session, stage: str = "", paper: str | Non
     }
     # Not the metrics' embedding: a change of that must not cost a new round of judging.
     return Judge(spec.judge, models, open_embedder())
+
+
+def judge_models(spec: Spec) -> list[str]:
+    return spec.judge.model_names
 
 
 def judge_version(study: Study) -> str:

@@ -16,7 +16,13 @@ from rubric_assets.spec.model import NO_MODEL
 from rubric_assets.study.candidates import CANDIDATES
 from rubric_assets.study.forecast import Forecast, forecast_judging
 from rubric_assets.study.guidance import excluded_reason
-from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version, unjudged
+from rubric_assets.study.judging_desk import (
+    JudgingDesk,
+    as_judged,
+    judge_models,
+    judge_version,
+    unjudged,
+)
 from rubric_assets.study.judgment_checks import JUDGMENT_CHECKS
 from rubric_assets.study.papers import paper_hash
 from rubric_assets.study.references import REFERENCES
@@ -233,5 +239,6 @@ JUDGMENTS = Stage(
     checks=JUDGMENT_CHECKS,
     applies=lambda spec: spec.candidates is not None,
     version=lambda study: [judge_version(study), study.spec.judge.baselines],
+    models=judge_models,
     forecast=_forecast,
 )

@@ -33,7 +33,7 @@ def rubric_files(study: Study, paper: str) -> dict[str, list[Path]]:
 def _plan(study: Study, paper: str) -> list[Cell]:
     cells = []
     for name, paths in rubric_files(study, paper).items() if paper in study.sources else ():
-        excluded = None if name == REFERENCE else excluded_reason(study, paper)
+        excluded = excluded_reason(study, paper)
         inputs = {
             "files": [study.signature(path) for path in paths],
             "excluded": excluded,

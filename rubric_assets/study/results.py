@@ -26,9 +26,10 @@ from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MetricRow
-from rubric_assets.warehouse.tables.provenance import ExperimentRow
+from rubric_assets.warehouse.tables.provenance import ExperimentRow, FailureRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
+NOT_RUN = "it has not run on the present inputs, so the results lack it"
 _SUMMARIZED = (REFERENCES, RUBRICS, JUDGMENTS, TRUST, METRICS, JUDGE_EVAL)
 
 
@@ -109,9 +110,20 @@ def current_manifest(study: Study) -> Manifest:
     attempts = [
         study.attempt(stage, paper) for stage in stages for paper in study.partitions(stage)
     ]
+    failures = [failure for attempt in attempts if attempt for failure in attempt.failures]
+    explained = {failure.paper for failure in failures}
+    waiting = (_first_not_run(study, paper) for paper in study.papers if paper not in explained)
     return Manifest(
         spec_path=str(study.spec_file.path),
         cells=[cell for stage in stages for cell in study.current(stage)],
-        failures=[failure for attempt in attempts if attempt for failure in attempt.failures],
+        failures=[*failures, *filter(None, waiting)],
         checks=[check for attempt in attempts if attempt for check in attempt.checks],
     )
+
+
+def _first_not_run(study: Study, paper: str) -> FailureRow | None:
+    """One paper's run publishes all, and the means must not lose the others silently."""
+    for stage in stages_of(study):
+        if stage.per_paper and not study.attempt(stage, paper) and study.pending(stage, paper):
+            return FailureRow(paper=paper, asset=stage.name, key=paper, message=NOT_RUN)
+    return None

@@ -225,5 +225,6 @@ RUBRICS = Stage(
     version=lambda study: [
         [a.rubric_id(""), _recipe(study.spec, a)] for a in _assignments(study.spec)
     ],
+    models=lambda spec: spec.generate.models,
     forecast=_forecast,
 )

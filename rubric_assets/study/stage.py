@@ -71,5 +71,7 @@ class Stage:
     applies: Callable[[Spec], bool] = lambda _: True
     version: Callable[["Study"], object] = lambda _: None
     """The options and prompts that it reads. Dagster shows the asset as stale on a change."""
+    models: Callable[[Spec], Iterable[str]] = lambda _: ()
+    """The entries of the spec's `models` that it calls."""
     forecast: Callable[["Study", str, Session], Iterable[Forecast]] | None = None
     """The calls of the cells that are not stored. None for a stage that calls no model."""

@@ -1,5 +1,6 @@
 """One experiment: what its spec and files call for, and how much of that is stored."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from pathlib import Path
 from rubric_assets.corpus.discovery import find_papers
 from rubric_assets.corpus.paper import PaperSource
 from rubric_assets.errors import InputError
-from rubric_assets.files import digest, file_signature
+from rubric_assets.files import digest, file_signature, write_atomic
 from rubric_assets.llm.session import Session
 from rubric_assets.project import Project
 from rubric_assets.spec.loading import SpecFile
@@ -55,8 +56,13 @@ class Study:
         if skill and skill.paper:
             return skill.paper
         # The spec names none. Keep the earlier choice, or a new paper could cost a whole study.
-        earlier = (cell.key for cell in self.store.cells_at(Address(asset="skill", paper="")))
+        choice = self.project.skill_choice(self.spec.name)
+        earlier = [json.loads(choice.read_bytes())["paper"]] if choice.exists() else []
         return next((p for p in (*earlier, *self.papers) if p in self.sources), None)
+
+    def remember_skill_paper(self, paper: str) -> None:
+        choice = {"format": 1, "paper": paper}
+        write_atomic(self.project.skill_choice(self.spec.name), json.dumps(choice))
 
     def session(self, warn: Callable[[str], None] = lambda _: None, **overrides: bool) -> Session:
         return Session(

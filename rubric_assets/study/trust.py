@@ -13,7 +13,13 @@ from rubric_assets.llm.session import Session
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.study.candidates import CANDIDATES, candidate_sources
 from rubric_assets.study.forecast import Forecast, forecast_judging
-from rubric_assets.study.judging_desk import JudgingDesk, as_judged, judge_version, unjudged
+from rubric_assets.study.judging_desk import (
+    JudgingDesk,
+    as_judged,
+    judge_models,
+    judge_version,
+    unjudged,
+)
 from rubric_assets.study.judgments import JUDGMENTS, stand_in_for_unwritten
 from rubric_assets.study.papers import PARSED_PAPERS, paper_hash
 from rubric_assets.study.rubrics import all_rubrics
@@ -214,5 +220,6 @@ TRUST = Stage(
     needs=(VARIANTS, JUDGMENTS),
     applies=lambda spec: spec.trust is not None,
     version=_trust_version,
+    models=judge_models,
     forecast=_forecast,
 )

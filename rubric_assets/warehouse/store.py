@@ -88,11 +88,6 @@ class Store:
             if cell := _load(path, StoredCell):
                 yield cell
 
-    def cells_at(self, address: Address) -> list[StoredCell]:
-        """Current or not, the newest first."""
-        cells = (_load(path, StoredCell) for path in self._partition(address).glob("*.cell.json"))
-        return sorted(filter(None, cells), key=lambda cell: cell.created_at, reverse=True)
-
     def save(
         self, address: Address, cell_id: str, rows: Sequence[Row], facts: Mapping[str, Any]
     ) -> StoredCell:

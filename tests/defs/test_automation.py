@@ -65,6 +65,50 @@ def test_a_removed_paper_is_published_away_and_a_finished_one_left_alone(one, ti
     assert tick(5) == [("small_summary", None)]
 
 
+def test_a_paper_that_comes_back_is_published_again(one, tick, tmp_path):
+    one.add_paper(SECOND, ["complete"])
+    one.compute()
+    tick(0)
+    (one.papers / SECOND).rename(tmp_path / "aside")
+    tick(5)
+    one.compute()
+    (tmp_path / "aside").rename(one.papers / SECOND)
+    assert tick(5) == []
+    assert tick(60) == [("small_summary", None)]
+
+
+def test_a_change_to_the_example_runs_every_paper_and_the_results_say_what_waits(
+    one, tick, endpoint
+):
+    one.add_paper(SECOND, ["complete"])
+    one.use_endpoint(endpoint, ["example"])
+    one.change(watch=True, generate=one.spec["generate"] | {"example": {"paper": FIRST}})
+    one.compute()
+    assert tick(0) == tick(60) == []
+    (one.papers / FIRST / "rubric.json").write_text('[{"text": "It runs.", "importance": 3}]')
+    tick(5)
+    assert tick(60) == [("small_paper", FIRST), ("small_paper", SECOND)]
+    assert run_paper_job(one, FIRST).success
+    assert one.sql("SELECT paper, asset FROM failures") == [(SECOND, "rubrics")]
+
+
+def test_a_job_that_the_budget_stops_leaves_the_means_published(one, endpoint):
+    one.use_endpoint(endpoint)
+    one.compute()
+    before = one.column("SELECT rouge1 FROM leaderboard")
+    one.add_paper(SECOND, ["complete"])
+    one.change(budget_usd=0.0001)
+    assert not run_paper_job(one, SECOND).success
+    assert one.column("SELECT rouge1 FROM leaderboard") == before != [None]
+
+
+def run_paper_job(small, paper):
+    job = build_definitions(small.project, dg.in_process_executor).resolve_job_def("small_paper")
+    with open_instance(small.project) as instance:
+        instance.add_dynamic_partitions("small_papers", [paper])
+        return job.execute_in_process(partition_key=paper, instance=instance, raise_on_error=False)
+
+
 def test_the_schedule_runs_the_papers_with_work_left(one):
     one.compute()
     one.add_paper(SECOND, ["complete"])

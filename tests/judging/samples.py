@@ -56,7 +56,7 @@ class ScriptedModel:
     def prompts(self):
         return [request.messages[-1]["content"] for request in self.requests]
 
-    async def chat(self, request):
+    async def chat(self, request, check=None):
         self.requests.append(request)
         call_id = f"{self.config.model}-{len(self.requests)}"
         reply = self.reply(request)

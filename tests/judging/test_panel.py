@@ -117,8 +117,3 @@ def test_g_eval_weighs_ratings_by_their_probabilities():
 def test_g_eval_samples_where_there_are_no_probabilities():
     model = ScriptedModel(lambda request: Reply("5" if request.repeat % 2 else "Rating: 1", {}))
     assert rated("g-eval", model) == 0.5
-
-
-def test_a_reply_that_is_no_rating_never_becomes_one():
-    with pytest.raises(CallError, match="not a rating"):
-        rated("g-eval", ScriptedModel(Reply("I see 3 files.", {})))

@@ -105,6 +105,16 @@ def test_an_endpoint_without_batches_says_so(asker, server):
     assert "remove `batch: true`" in str(stop)
 
 
+@pytest.mark.parametrize("path", ["/plain", ""], ids=["refused", "deleted"])
+def test_a_batch_that_came_to_nothing_frees_its_budget(asker, server, tmp_path, path):
+    options = {"price": {"input": 10, "output": 20}, "session": NO_WAIT | {"budget_usd": 0.2}}
+    server.hold_batches = True
+    asker.one(server.base_url + path, batch=True, **options)
+    for job in tmp_path.rglob("batches/*/*.json"):
+        job.unlink()
+    assert verdicts(asker.ask(server.base_url, questions(2), **options)) == ["pass"] * 2
+
+
 def test_batches_keep_within_the_budget(asker, server):
     server.respond = lambda body: completion(FAIL, usage=USAGE)
     price = {"input": 2000, "output": 2000}  # A call costs $1 in a batch.

@@ -1,8 +1,9 @@
 import json
+from itertools import chain, repeat
 
 import pytest
 
-from tests.support.projects import is_judging
+from tests.support.projects import FIRST, is_judging, respond
 
 SCORES = "SELECT rubric_id, candidate, score FROM scores ORDER BY ALL"
 
@@ -69,3 +70,25 @@ def test_batches_of_all_papers_are_submitted_before_any_is_awaited(small, endpoi
     assert all(map(is_judging, endpoint.requests))
     assert len({json.dumps(body) for body in endpoint.requests}) == len(endpoint.requests)
     assert len(small.sql(SCORES)) == 12
+
+
+def test_a_batched_judge_does_not_multiply_the_writers_calls(small, endpoint):
+    small.use_endpoint(endpoint)
+    small.spec["models"]["grader"]["batch"] = True
+    small.change(papers={"path": "../papers", "only": [FIRST]})
+    endpoint.respond = lambda body: respond(body) if is_judging(body) else "No rubric today."
+    small.compute()
+    endpoint.requests.clear()
+    small.compute(ask_again=True)
+    assert [body["model"] for body in endpoint.requests] == ["writer"] * 3
+
+
+def test_g_eval_is_planned_with_its_samples_and_asks_again_for_a_digit(small, endpoint, rubrics):
+    small.use_endpoint(endpoint, ["extract"])
+    small.change(judge={"model": "grader", "baselines": ["g-eval"]})
+    ratings = chain(["I see 3 files."], repeat("5"))
+    endpoint.respond = lambda body: respond(body) if is_judging(body) else next(ratings)
+    planned = plan(rubrics, small)
+    small.compute()
+    assert planned["calls_low"] < planned["calls_high"] == endpoint.calls - 1
+    assert set(small.column("SELECT score FROM scores WHERE rubric_id LIKE '%/g-eval'")) == {0, 1}

@@ -49,6 +49,7 @@ def test_every_setting_runs_through_to_correlations(small, endpoint):
         FIRST
     ]
     assert set(small.sql("SELECT n_papers, n_excluded FROM leaderboard")) == {(1, 1)}
+    assert set(small.column("SELECT n_papers FROM system_ranking")) == {1}
     assert small.sql("SELECT paper, model FROM skills") == [(FIRST, "writer")]
     assert {rubric_id, f"{FIRST}/skill-recording"} <= set(
         small.column("SELECT rubric_id FROM transcripts")
@@ -102,6 +103,11 @@ def test_a_criterion_without_a_verdict_is_an_error_and_alone_is_asked_again(smal
         "SELECT count(DISTINCT criterion_id) FROM judgments WHERE verdict = 'error'"
     ) == [1]
     assert small.column("SELECT min(judged_share) < 1 FROM scores") == [True]
+    # The error is on the reference's side, and the correlations rest on that too.
+    assert small.column("SELECT rubric_id FROM scores WHERE judged_share < 1") == [
+        f"{FIRST}/reference"
+    ]
+    assert small.column("SELECT judged_share < 1 FROM leaderboard") == [True]
     assert small.column(
         "SELECT check_name FROM check_results WHERE NOT passed AND asset = 'judgments'"
     ) == ["no_judge_errors"]

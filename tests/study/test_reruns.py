@@ -10,6 +10,7 @@ import pytest
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric.reviews import Correction, PaperReviews
+from rubric_assets.study.judging_desk import judge_version
 from rubric_assets.study.rubrics import all_rubrics
 from tests.support.projects import FIRST, SECOND, SmallProject
 
@@ -73,6 +74,14 @@ def test_a_changed_judge_parameter_leaves_the_rubrics_and_keeps_history(finished
     assert {"paper", "rubric", "candidate", "judge"} <= json.loads(inputs).keys()
 
 
+def test_escalating_to_a_model_of_the_panel_is_another_judge(small, endpoint):
+    small.use_endpoint(endpoint)
+    small.change(judge={"model": "grader", "panel": ["writer"]})
+    before = judge_version(small.study())
+    small.change(judge=small.spec["judge"] | {"escalate_to": "writer"})
+    assert judge_version(small.study()) != before
+
+
 def test_limits_prices_and_thresholds_cost_no_call(finished, endpoint):
     finished.use_endpoint(endpoint, concurrency=3, price={"input": 9, "output": 9})
     finished.change(metrics={"thresholds": [0.5]}, budget_usd=100)
@@ -105,6 +114,8 @@ def test_a_new_paper_does_not_move_the_skill(tmp_path, endpoint):
     small.compute()
     small.add_paper(FIRST, ["empty"])
     assert computed(small.compute(), "rubrics") == {FIRST: 1}
+    shutil.rmtree(small.project.results)
+    small.compute(offline=True)
     assert small.column("SELECT paper FROM skills") == [SECOND]
 
 

@@ -2,7 +2,7 @@ CREATE VIEW leaderboard AS
 WITH arms AS (
     SELECT experiment, setting, model, min(origin) AS origin,
         count(DISTINCT paper) FILTER (excluded_reason IS NULL) AS n_papers,
-        count(DISTINCT paper) FILTER (excluded_reason IS NOT NULL) AS n_excluded
+        count(DISTINCT paper) - n_papers AS n_excluded
     FROM rubrics
     WHERE origin <> 'reference'
     GROUP BY experiment, setting, model
@@ -13,9 +13,9 @@ WITH arms AS (
     GROUP BY experiment, setting, model
 ), judged AS (
     SELECT experiment, setting, model, string_agg(DISTINCT judge, ', ' ORDER BY judge) AS judge,
-        avg(judged_share) AS judged_share
-    FROM scores JOIN counted_rubrics USING (experiment, rubric_id)
-    WHERE NOT synthetic
+        least(avg(judged_share), avg(reference_judged_share)) AS judged_share
+    FROM score_pairs
+    WHERE NOT synthetic AND NOT excluded
     GROUP BY experiment, setting, model
 ), figures AS (
     SELECT s.experiment, setting, model,
@@ -78,7 +78,7 @@ COMMENT ON COLUMN leaderboard.setting IS 'As in rubrics.';
 COMMENT ON COLUMN leaderboard.model IS 'As in rubrics.';
 COMMENT ON COLUMN leaderboard.origin IS 'As in rubrics.';
 COMMENT ON COLUMN leaderboard.judge IS 'Who judged. The similarity judge is a weak baseline.';
-COMMENT ON COLUMN leaderboard.judged_share IS 'Mean share of the weight that got a pass or a fail.';
+COMMENT ON COLUMN leaderboard.judged_share IS 'Mean share of the weight that got a pass or a fail: of these rubrics, or of their references if that is less.';
 COMMENT ON COLUMN leaderboard.n_papers IS 'Papers with a rubric that counts.';
 COMMENT ON COLUMN leaderboard.n_excluded IS 'Papers left out; rubrics.excluded_reason says why.';
 COMMENT ON COLUMN leaderboard.n_criteria IS 'Mean criteria a rubric; NULL for a baseline.';
