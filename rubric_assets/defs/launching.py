@@ -41,7 +41,9 @@ class InProcess:
                 partition_key=order.paper or None,
                 instance=self._instance,
                 run_config=QUIET,
-                tags=process_tag(),
+                # The list of runs shows no target for a run that was made in process.
+                tags={"assets": f"{self._experiment.name}: {', '.join(order.assets)}"}
+                | process_tag(),
                 raise_on_error=False,
             )
             yield order, result

@@ -79,6 +79,8 @@ def _dagster(project: Project, port: int, reports_url: str) -> Iterator[subproce
         "DAGSTER_HOME": str(project.dagster_home),
         PROJECT_VARIABLE: str(project.root),
         REPORTS_VARIABLE: reports_url,
+        # Dagster advises its `dg` tool, which users of `rubrics ui` cannot act on.
+        "PYTHONWARNINGS": "ignore:Function `dev_command` is superseded",
     }
     # Started in Dagster's home, as a module in the project folder could shadow one of ours.
     command = [sys.executable, "-m", "dagster", "dev", "-m", LOCATION, "-h", HOST, "-p", str(port)]

@@ -68,7 +68,9 @@ def ranking(results: Results, figure: Figure) -> str | None:
                 if row[f"{metric}_low"] is not None:
                     axes.plot([row[f"{metric}_low"], row[f"{metric}_high"]], [y, y], color=colour)
         axes.set_title(METRICS[metric].title)
+        axes.set_xlim(_whole_scale(axes.dataLim.x0))
         axes.grid(axis="x", color="#e8ebef")
+        axes.tick_params(axis="y", length=0)
     _label_rows(panels[0], [arm_name(row) for row in rows])
     judge = f" Judge: {results.judge}." if "pearson" in metrics else ""
     return f"Means over papers with 95% intervals; higher is closer to the reference.{judge}"
@@ -108,6 +110,7 @@ def quality_cost(results: Results, figure: Figure) -> str | None:
     (axes,) = _panels(figure, 1, 1, 3.2)
     _lines(figure, axes, rows, key, metric)
     axes.set(xlabel=f"{unit} to write a rubric", ylabel=METRICS[metric].title)
+    axes.set_ylim(_whole_scale(axes.dataLim.y0))
     return "Up and to the left is better. Settings of unknown cost are not drawn."
 
 
@@ -150,6 +153,11 @@ def thresholds(results: Results, figure: Figure) -> str | None:
     _lines(figure, axes, rows, "threshold", "mean")
     axes.set(xlabel="Cosine threshold", ylabel=METRICS["f1"].title, xticks=levels)
     return "Where lines cross, the order of settings depends on the threshold."
+
+
+def _whole_scale(lowest: float) -> tuple[float, float]:
+    """An axis fitted to the data would make a gap of 0.01 look large."""
+    return min(lowest, 0) - 0.04, 1.04
 
 
 def _grouped(rows: list[Record], key: Callable[[Record], str]) -> dict[str, list[Record]]:

@@ -59,4 +59,6 @@ def number(value: float, spec: str = "z.2f") -> str:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if spec.endswith("%") and 0.99 < value < 1:
         value = 0.99  # "100% judged" has to mean all of it
-    return format(value, spec)
+    text = format(value, spec)
+    # What rounds to zero may have been negative.
+    return text[1:] if text.startswith("+") and not text.strip("+0.") else text

@@ -52,6 +52,11 @@ def test_a_share_just_short_of_all_is_not_shown_as_all():
     assert cell({"judged": 0.999}, Column("judged", "", ".0%")).text == "99%"
 
 
+@pytest.mark.parametrize(("value", "text"), [(-0.002, "0.00"), (0.02, "+0.02"), (-0.02, "-0.02")])
+def test_a_small_loss_is_not_shown_with_a_plus(value, text):
+    assert cell({"effect": value}, Column("effect", "", "+z.2f")).text == text
+
+
 def test_the_command_needs_a_run_and_copes_with_an_empty_one(rubrics, small):
     assert "rubrics run" in rubrics("report", small.spec_path).stderr
     small.project.warehouse.mkdir()
