@@ -14,6 +14,12 @@ from rubric_assets.warehouse.querying import query
 from rubric_assets.warehouse.tables.provenance import FailureRow
 
 _FIGURES = {"rouge1": "ROUGE-1", "f1": "sem. F1", "pearson": "Pearson", "spearman": "Spearman"}
+_PAPERS_BEHIND = {
+    "rouge1": "n_matched",
+    "f1": "n_matched",
+    "pearson": "n_correlated",
+    "spearman": "n_correlated",
+}
 _WARNINGS_SHOWN = 5
 
 
@@ -64,7 +70,7 @@ def print_results(study: Study, summary: dict[str, Any]) -> None:
                 (
                     *(row["setting"], row["model"], row["n_papers"]),
                     row["n_criteria"] and round(row["n_criteria"]),
-                    *(row[figure] for figure in _FIGURES),
+                    *(_figure(row, figure) for figure in _FIGURES),
                 )
                 for row in rows
             ],
@@ -92,6 +98,16 @@ def print_problems(summary: dict[str, Any]) -> None:
         )
 
 
+def _figure(row: dict[str, Any], figure: str) -> object:
+    if _has_fewer_papers(row, figure):
+        return f"{row[figure]:.3f} ({row[_PAPERS_BEHIND[figure]]})"
+    return row[figure]
+
+
+def _has_fewer_papers(row: dict[str, Any], figure: str) -> bool:
+    return row[figure] is not None and row[_PAPERS_BEHIND[figure]] < row["n_papers"]
+
+
 def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
     rows, spec = summary["leaderboard"], study.spec
     judges = ", ".join(sorted({row["judge"] for row in rows if row["judge"]}))
@@ -106,6 +122,9 @@ def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
         else None,
         "A dash: no reference rubric, no candidates, or scores that do not vary."
         if has_gaps
+        else None,
+        "In brackets: the papers behind a figure that the others do not have."
+        if any(_has_fewer_papers(row, figure) for row in rows for figure in _FIGURES)
         else None,
         f"Left out of the means: {study.skill_paper}, which supplied the skill."
         if study.skill_paper in study.papers

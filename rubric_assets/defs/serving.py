@@ -84,10 +84,12 @@ def _dagster(project: Project, port: int, reports_url: str) -> Iterator[subproce
     }
     # Started in Dagster's home, as a module in the project folder could shadow one of ours.
     command = [sys.executable, "-m", "dagster", "dev", "-m", LOCATION, "-h", HOST, "-p", str(port)]
+    # A background job inherits SIGINT as ignored, and Dagster would then ignore SIGTERM too.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     process = subprocess.Popen(
         [*command, "--log-level", "warning"], env=environment, cwd=project.dagster_home
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield process
     finally:
@@ -98,6 +100,10 @@ def _dagster(project: Project, port: int, reports_url: str) -> Iterator[subproce
 class _ReportHandler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         """Requests are not worth a line in the terminal."""
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the reader closed the tab
+            super().handle()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`rubrics run` and the definitions, on a real Dagster instance."""
 
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,8 +9,10 @@ from dataclasses import replace
 import dagster as dg
 import pytest
 
+from rubric_assets.cli.run_summary import print_results, summarize
 from rubric_assets.defs.catalog import build_definitions
 from rubric_assets.defs.instance import open_instance
+from rubric_assets.defs.running import RunLog
 from rubric_assets.study import judging_desk, judgments, stored_rubrics
 from tests.support.projects import FIRST, SECOND, SmallProject, is_judging, respond
 from tests.support.server import error
@@ -46,6 +49,16 @@ def test_a_run_shows_in_the_instance_and_a_rerun_does_nothing(one, endpoint, rub
     calls = endpoint.calls
     assert run(rubrics, one) == (0, summary | {"runs": []})
     assert endpoint.calls == calls
+
+
+def test_the_closing_table_says_when_fewer_papers_stand_behind_a_figure(small, capsys):
+    shutil.rmtree(small.candidates / SECOND)
+    small.compute()
+    study = small.study()
+    print_results(study, summarize(study, RunLog()))
+    (row,) = [line for line in capsys.readouterr().out.splitlines() if line.startswith(" extract")]
+    _, _, papers, _, _, _, _, behind_pearson, _, behind_spearman = row.split()
+    assert (papers, behind_pearson, behind_spearman) == ("2", "(1)", "(1)")
 
 
 def test_one_failed_cell_is_listed_and_stops_nothing_else(one, endpoint, rubrics):

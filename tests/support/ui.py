@@ -28,12 +28,20 @@ def running_ui(folder):
     command = [sys.executable, "-m", "rubric_assets", "ui", "--no-browser", "--port", str(port)]
     with log.open("w") as output:
         process = subprocess.Popen(
-            command, cwd=folder, stdout=output, stderr=output, start_new_session=True
+            command,
+            cwd=folder,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            # As a shell starts a background job.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
         )
     try:
         wait_for(lambda: "The UI is at" in log.read_text() or process.poll() is not None)
         assert process.poll() is None, log.read_text()
         yield port
+        process.terminate()
+        process.wait(90)
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
