@@ -39,6 +39,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.throughput
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.views
+	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.lexical
 	$(BIN)/python -m benchmarks.coverage
 
