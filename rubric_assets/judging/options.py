@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rubric_assets.options import Options, SpecPath
 
@@ -44,6 +44,11 @@ class JudgeOptions(Options):
     @property
     def model_names(self) -> list[str]:
         return list(dict.fromkeys([*self.voters, *filter(None, [self.escalate_to])]))
+
+    @field_validator("model")
+    @classmethod
+    def _similarity_in_any_case(cls, name: str | None) -> str | None:
+        return SIMILARITY if name and name.lower() == SIMILARITY else name
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:

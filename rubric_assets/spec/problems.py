@@ -65,7 +65,7 @@ def _explain(detail: ErrorDetails) -> str:
         case "missing":
             return "this key is missing" + ("; add `version: 1`" if key == "version" else "")
         case "literal_error" if key == "version":
-            return f"this release reads version 1, not {detail['input']!r}"
+            return f"this release reads version 1 (without quotes), not {detail['input']!r}"
         case "literal_error":
             choices = re.findall(r"'([^']*)'", detail["ctx"]["expected"])
             return _unknown("value", str(detail["input"]), choices)
@@ -104,7 +104,7 @@ def _unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 def _names(spec: Spec) -> Iterator[Problem]:
     for name in spec.models:
-        if name in (NO_MODEL, SIMILARITY):
+        if name.lower() in (NO_MODEL, SIMILARITY):
             yield Problem(("models", name), "this name is reserved; choose another")
     for name in spec.imports:
         if name in SETTINGS or _RESERVED_ROWS.fullmatch(name):
@@ -118,13 +118,14 @@ def _models(spec: Spec) -> Iterator[Problem]:
     uses: list[tuple[Place, str | None]] = [
         *((("generate", "models", n), name) for n, name in enumerate(spec.generate.models)),
         (("generate", "skill", "model"), skill.model if skill else None),
-        (("judge", "model"), None if judge.model == SIMILARITY else judge.model),
+        (("judge", "model"), judge.model),
         *((("judge", "panel", n), name) for n, name in enumerate(judge.panel)),
         (("judge", "escalate_to"), judge.escalate_to),
     ]
     for place, name in uses:
-        if name is not None and name not in spec.models:
-            yield Problem(place, f"{_unknown('model', name, spec.models)} (see `models`)")
+        known = [*spec.models, SIMILARITY] if place == ("judge", "model") else list(spec.models)
+        if name is not None and name not in known:
+            yield Problem(place, f"{_unknown('model', name, known)} (see `models`)")
     if spec.budget_usd is not None:
         for name, model in spec.used_models.items():
             if model.provider != "local" and model.price is None:

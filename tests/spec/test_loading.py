@@ -41,6 +41,7 @@ def load(folder, content):
         ("output: 2", "ouptut: 2", 7, "did you mean 'output'?"),
         ("models: [writer]", "models: [writre]", 9, "did you mean 'writer'?"),
         ("model: writer,", "model: gpt,", 11, "choose from writer"),
+        ("model: writer,", "model: similarty,", 11, "did you mean 'similarity'?"),
         ("[direct]", "[direkt]", 10, "did you mean 'direct'?"),
         ("evidence: files", "evidence: file", 11, "did you mean 'files'?"),
         ("/papers\n", "/nowhere\n", 4, "does not exist"),
@@ -62,6 +63,10 @@ def test_a_mistake_is_refused_with_its_line_and_fix(tmp_path, old, new, line, ad
     assert str(refusal.value).startswith(f"{tmp_path / 'spec.yaml'}:{line}: ")
     assert advice in str(refusal.value)
     assert len(str(refusal.value).splitlines()) == 1
+
+
+def test_the_similarity_judge_is_named_in_any_letter_case(tmp_path):
+    assert load(tmp_path, CLEAN.replace("model: writer,", "model: Similarity,")).judge.voters == []
 
 
 def test_a_key_in_a_spec_is_refused_and_not_repeated(tmp_path):
