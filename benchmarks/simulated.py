@@ -10,9 +10,9 @@ import duckdb
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_rows
 from rubric_assets.rubric.model import Criterion, Rubric
-from rubric_assets.rubric.rows import criterion_rows
 from rubric_assets.rubric.scoring import score
 from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.inputs import CandidateRow, PaperRow
 from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow, ScoreRow

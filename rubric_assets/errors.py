@@ -13,5 +13,9 @@ class CallError(RubricsError):
     """One model call gave no usable answer. Other calls may still succeed."""
 
 
+class RepliesPendingError(RubricsError):
+    """A request is out, in a batch or an exchange folder. Other requests should go out too."""
+
+
 class StopRunError(RubricsError):
     """No further call can succeed (bad key, quota, budget), so the whole run stops."""

@@ -1,9 +1,36 @@
 """The base of every section of a spec."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    PrivateAttr,
+    ValidationInfo,
+    model_validator,
+)
+
+LATEST_SPEC_VERSION = 2
+_VERSION = ContextVar("spec_version", default=LATEST_SPEC_VERSION)
+
+
+def spec_version() -> int:
+    """Of the spec that is being read. Options made outside a spec have today's defaults."""
+    return _VERSION.get()
+
+
+@contextmanager
+def defaults_of(version: int) -> Iterator[None]:
+    token = _VERSION.set(version)
+    try:
+        yield
+    finally:
+        _VERSION.reset(token)
 
 
 class Options(BaseModel):
@@ -16,6 +43,13 @@ class Options(BaseModel):
         coerce_numbers_to_str=True,
         use_attribute_docstrings=True,
     )
+
+    _version: int = PrivateAttr(default_factory=spec_version)
+
+    @property
+    def spec_version(self) -> int:
+        """A version 1 spec keeps the defaults that it had, and sends the requests that it sent."""
+        return self._version
 
     @model_validator(mode="before")
     @classmethod

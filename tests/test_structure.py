@@ -11,8 +11,8 @@ from rubric_assets import api
 ROOT = Path(__file__).parents[1]
 # Each may import those before it.
 PACKAGES = (
-    *("llm", "warehouse", "rubric", "corpus", "metrics", "judging", "trust", "generation"),
-    *("spec", "report", "study", "defs", "cli"),
+    *("llm", "rubric", "corpus", "warehouse", "review", "metrics", "judging", "trust"),
+    *("generation", "spec", "report", "study", "defs", "cli"),
 )
 
 

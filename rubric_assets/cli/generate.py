@@ -11,7 +11,7 @@ from rubric_assets.cli.output import json_option, note, print_json, print_table
 if TYPE_CHECKING:
     from rubric_assets.generation.checklist import Written
     from rubric_assets.generation.options import GenerateOptions
-    from rubric_assets.generation.prompting import Assignment
+    from rubric_assets.generation.prompting import Brief
     from rubric_assets.llm.config import ModelConfig
 
 _FILE = click.Path(path_type=Path)
@@ -55,8 +55,8 @@ def generate(
                 f"the setting {chosen.name} uses no --{flag}; try --setting {flag}"
             )
     out_format = format_of(out) if out else None
-    assignment = _assignment(paper, example, skill)
-    written = asyncio.run(_write(assignment, options, model))
+    brief = _brief(paper, example, skill)
+    written = asyncio.run(_write(brief, options, model))
     if written.by_passages:
         note("The paper was read passage by passage, all of it.")
     if out:
@@ -89,17 +89,17 @@ def _options(setting: str, max_steps: int | None, has_model: bool) -> "GenerateO
         raise click.BadParameter(message, param_hint="--setting") from None
 
 
-def _assignment(paper: Path, example: Path | None, skill: Path | None) -> "Assignment":
+def _brief(paper: Path, example: Path | None, skill: Path | None) -> "Brief":
     from rubric_assets.corpus.reading import read_paper
     from rubric_assets.generation.example import as_example, default_example
     from rubric_assets.generation.options import EXAMPLE_SIZE
-    from rubric_assets.generation.prompting import Assignment
+    from rubric_assets.generation.prompting import Brief
     from rubric_assets.generation.skill import read_skill
     from rubric_assets.rubric.reading import read_rubric
 
     if example and _is_own_rubric(example, paper):
         raise click.UsageError(f"{example} is this paper's own rubric; give another paper's")
-    return Assignment(
+    return Brief(
         read_paper(paper),
         as_example(read_rubric(example), EXAMPLE_SIZE) if example else default_example(),
         read_skill(skill) if skill else None,
@@ -115,7 +115,7 @@ def _is_own_rubric(rubric: Path, paper: Path) -> bool:
 
 
 async def _write(
-    assignment: "Assignment", options: "GenerateOptions", config: "ModelConfig | None"
+    brief: "Brief", options: "GenerateOptions", config: "ModelConfig | None"
 ) -> "Written":
     from rubric_assets.generation.single import write_single
     from rubric_assets.llm.config import ModelConfig
@@ -123,7 +123,7 @@ async def _write(
     if not options.settings[-1].needs_model:
         if config:
             note(f"The setting {options.settings[-1].name} calls no model.")
-        return await write_single(assignment, options, None, note)
+        return await write_single(brief, options, None, note)
     if config is None:
         config = ModelConfig(model=_SMALL_MODEL, provider="local", params={"temperature": 0})
         note(
@@ -131,5 +131,5 @@ async def _write(
             "writes poor rubrics, and takes minutes over a full paper."
         )
     async with open_session() as session:
-        model = session.model(config, stage="generate", paper=assignment.paper.id)
-        return await write_single(assignment, options, model, note)
+        model = session.model(config, stage="generate", paper=brief.paper.id)
+        return await write_single(brief, options, model, note)

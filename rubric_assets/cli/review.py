@@ -42,7 +42,7 @@ def export(
     as_json: bool,
 ) -> None:
     """Write a sheet for review. RUBRIC_ID is as in the rubrics table."""
-    from rubric_assets.rubric.review_export import export_rubric, export_verdicts
+    from rubric_assets.review.exporting import export_rubric, export_verdicts
     from rubric_assets.rubric.sheets import sheet_bytes
 
     kind = out.suffix.lower().removeprefix(".")
@@ -69,7 +69,7 @@ def export(
 @json_option
 def import_(sheet: Path, as_json: bool) -> None:
     """Store an edited sheet under reviews/. The next run applies it."""
-    from rubric_assets.rubric.review_import import ImportedRubric, import_sheet
+    from rubric_assets.review.importing import ImportedRubric, import_sheet
 
     done = import_sheet(sheet, Project().reviews)
     if isinstance(done, ImportedRubric):

@@ -14,7 +14,7 @@ from rubric_assets.errors import InputError, RubricsError
 from rubric_assets.project import Project
 from rubric_assets.spec.loading import read_spec_file, spec_paths
 from rubric_assets.study.study import Study
-from rubric_assets.warehouse.store import Store
+from rubric_assets.warehouse.store import ResultStore
 
 
 def open_study(project: Project, path: Path) -> Study:
@@ -23,7 +23,7 @@ def open_study(project: Project, path: Path) -> Study:
 
 def known_specs(project: Project) -> list[Path]:
     """Those in `specs/`, and any that was run from elsewhere."""
-    manifests = (store.manifest() for store in Store.all(project))
+    manifests = (store.manifest() for store in ResultStore.all(project))
     elsewhere = (Path(manifest.spec_path) for manifest in manifests if manifest)
     inside = [path.resolve() for path in spec_paths(project.specs)]
     return list(dict.fromkeys([*inside, *(path for path in elsewhere if path.is_file())]))

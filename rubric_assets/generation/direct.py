@@ -10,19 +10,19 @@ from rubric_assets.generation.checklist import (
 )
 from rubric_assets.generation.example import example_json
 from rubric_assets.generation.passages import parts, reply_tokens, room
-from rubric_assets.generation.prompting import Assignment, gather_all, instructions, prompt, user
+from rubric_assets.generation.prompting import Brief, gather_all, instructions, prompt, user
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Model, Request
 from rubric_assets.llm.tokens import request_tokens
 
 
-def direct_requests(assignment: Assignment, config: ModelConfig) -> list[Request]:
-    paper = assignment.paper
-    system = instructions("task", example_json(assignment.example, config), assignment.skill)
+def direct_requests(brief: Brief, config: ModelConfig) -> list[Request]:
+    paper = brief.paper
+    system = instructions("task", example_json(brief.example, config), brief.skill)
 
     def request(name: str, **values: object) -> Request:
         messages = (system, user(prompt(name, title=paper.title, **values)))
-        return Request(messages, repeat=assignment.repeat, reply_tokens=reply_tokens(config))
+        return Request(messages, repeat=brief.repeat, reply_tokens=reply_tokens(config))
 
     frame = request_tokens(request("part", number=1, count=1, text=""), Checklist)
     texts = parts(paper, room(config, frame))
@@ -33,14 +33,14 @@ def direct_requests(assignment: Assignment, config: ModelConfig) -> list[Request
     ]
 
 
-async def write_directly(assignment: Assignment, model: Model) -> Written:
-    requests = direct_requests(assignment, model.config)
+async def write_directly(brief: Brief, model: Model) -> Written:
+    requests = direct_requests(brief, model.config)
     by_passages = len(requests) > 1
     check = None if by_passages else require_criteria
     answers = await gather_all(model.structured(request, Checklist, check) for request in requests)
     items = [item for answer in answers for item in answer.value.criteria]
     if not items:
-        raise CallError(f"{assignment.paper.id}: the model wrote no criteria for any passage")
+        raise CallError(f"{brief.paper.id}: the model wrote no criteria for any passage")
     return Written(
         as_rubric(distinct(items) if by_passages else items),
         by_passages=by_passages,

@@ -9,7 +9,7 @@ from rubric_assets.generation.example import default_example, example_json
 from rubric_assets.generation.extract import extract
 from rubric_assets.generation.memory import tokens
 from rubric_assets.generation.options import GenerateOptions, Setting
-from rubric_assets.generation.prompting import Assignment, is_stepwise
+from rubric_assets.generation.prompting import Brief, is_stepwise
 from rubric_assets.generation.scaffold import start_run
 from rubric_assets.generation.skill import SKILL_TOKENS
 from rubric_assets.generation.stepwise import REPLY_TOKENS, short_passages, stepwise_requests
@@ -53,16 +53,16 @@ def estimate(
     if setting.base:
         return _refining(paper, config)
     unknown_skill = "step " * min(SKILL_TOKENS // 2, config.context_tokens // 20)
-    assignment = Assignment(
+    brief = Brief(
         paper,
         (example or default_example()) if setting.example else None,
         (skill or unknown_skill) if setting.skill else None,
     )
     if is_stepwise(config):
-        return _stepwise(assignment, config, setting.scaffold)
+        return _stepwise(brief, config, setting.scaffold)
     if setting.scaffold:
-        return _scaffolded(assignment, config, options.max_steps)
-    return _direct(assignment, config)
+        return _scaffolded(brief, config, options.max_steps)
+    return _direct(brief, config)
 
 
 def _criteria(part_count: int) -> tuple[Range, Range]:
@@ -71,8 +71,8 @@ def _criteria(part_count: int) -> tuple[Range, Range]:
     return count, count * _CRITERION_TOKENS
 
 
-def _direct(assignment: Assignment, config: ModelConfig) -> Estimate:
-    requests = direct_requests(assignment, config)
+def _direct(brief: Brief, config: ModelConfig) -> Estimate:
+    requests = direct_requests(brief, config)
     read = sum(request_tokens(request, Checklist) for request in requests)
     count, written = _criteria(len(requests))
     return Estimate(Range.exactly(len(requests)), Range.exactly(read), written, count)
@@ -80,25 +80,25 @@ def _direct(assignment: Assignment, config: ModelConfig) -> Estimate:
 
 def _refining(paper: Paper, config: ModelConfig) -> Estimate:
     if is_stepwise(config):
-        most = _stepwise(Assignment(paper), config, scaffold=False)
+        most = _stepwise(Brief(paper), config, scaffold=False)
         calls, read, written = (
             Range(0, spent.high) for spent in (most.calls, most.input_tokens, most.output_tokens)
         )
         return Estimate(calls, read, written, Range(1, most.criteria.high * 2))
-    once = _direct(Assignment(paper), config)
+    once = _direct(Brief(paper), config)
     draft = once.output_tokens
     read = Range(once.input_tokens.low + draft.low, once.input_tokens.high * 3 // 2 + draft.high)
     return Estimate(Range(once.calls.low, once.calls.high * 3), read, draft, once.criteria)
 
 
-def _scaffolded(assignment: Assignment, config: ModelConfig, max_steps: int) -> Estimate:
+def _scaffolded(brief: Brief, config: ModelConfig, max_steps: int) -> Estimate:
     """From reading, writing and closing, to using every turn with a memory that only grows."""
-    run = start_run(assignment, config, max_steps)
+    run = start_run(brief, config, max_steps)
     opening = request_tokens(Request(run.memory.messages(), DEFINITIONS))
     part_count = len(run.workspace.unread)
     count, written = _criteria(part_count)
-    paper = estimate_tokens(assignment.paper.text)
-    example = estimate_tokens(example_json(assignment.example, config) or "")
+    paper = estimate_tokens(brief.paper.text)
+    example = estimate_tokens(example_json(brief.example, config) or "")
     calls = Range(part_count + 2, run.steps)
     output = Range(written.low, 2 * written.high + run.steps * _TURN_TOKENS)
     fullest = min(run.room, paper + example + output.high)
@@ -106,13 +106,13 @@ def _scaffolded(assignment: Assignment, config: ModelConfig, max_steps: int) -> 
     return Estimate(calls, read, output, count)
 
 
-def _stepwise(assignment: Assignment, config: ModelConfig, scaffold: bool) -> Estimate:
-    passages = short_passages(assignment, config)
+def _stepwise(brief: Brief, config: ModelConfig, scaffold: bool) -> Estimate:
+    passages = short_passages(brief, config)
     count = len(passages)
-    once = sum(map(request_tokens, stepwise_requests(assignment, passages)))
+    once = sum(map(request_tokens, stepwise_requests(brief, passages)))
     calls, read = Range.exactly(count), Range.exactly(once)
     if scaffold:
         calls = Range(count + 2, 2 * count + 3)
-        opening = tokens(stepwise_opening(assignment, count))
+        opening = tokens(stepwise_opening(brief, count))
         read = Range(once, calls.high * (opening + MEMORY_TOKENS))
     return Estimate(calls, read, Range(calls.low * 10, calls.high * REPLY_TOKENS), Range(1, count))

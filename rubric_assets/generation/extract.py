@@ -1,9 +1,9 @@
 """The floor: a rubric of the paper's own statements, chosen with no language model."""
 
 from rubric_assets.corpus.paper import Paper
+from rubric_assets.corpus.statements import Statement, statements
 from rubric_assets.errors import InputError
 from rubric_assets.rubric.model import Criterion, Rubric
-from rubric_assets.trust.lint_paper import Statement, statements
 
 _MOST = 80
 _FEWEST = 10

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from semantic_text_splitter import MarkdownSplitter
 
 from rubric_assets.corpus.paper import Paper, Section
+from rubric_assets.corpus.statements import roles
 from rubric_assets.errors import CallError
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.tokens import estimate_tokens
-from rubric_assets.trust.lint_paper import roles
 
 _RUBRIC_TOKENS = 8000
 _SMALLEST_ROOM = 100
@@ -17,7 +17,7 @@ _USABLE_SHARE = 0.9
 
 
 @dataclass(frozen=True)
-class Passage:
+class PaperPart:
     heading: str
     text: str
     reports_results: bool
@@ -54,11 +54,11 @@ def cut(text: str, tokens: int) -> list[str]:
     return [part for piece in pieces for part in cut(piece, tokens)] if len(pieces) > 1 else pieces
 
 
-def section_passages(paper: Paper, tokens: int) -> list[Passage]:
+def section_passages(paper: Paper, tokens: int) -> list[PaperPart]:
     """Each section by itself, cut where it is longer than `tokens`."""
     results = {section for section, role in roles(paper) if role in ("results", "summary")}
     return [
-        Passage(section.heading, piece.strip(), section in results)
+        PaperPart(section.heading, piece.strip(), section in results)
         for section in writer_sections(paper)
         for piece in cut(section.text, tokens)
         if piece.strip()

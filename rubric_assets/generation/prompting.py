@@ -18,7 +18,7 @@ _Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
-class Assignment:
+class Brief:
     """All that a writer is given."""
 
     paper: Paper

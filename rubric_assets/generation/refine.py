@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rubric_assets.corpus.paper import Paper
+from rubric_assets.corpus.statements import Statement, results_share, sentences, statements
 from rubric_assets.embedding import Embedder
 from rubric_assets.generation.checklist import Written
 from rubric_assets.generation.example import as_example
@@ -15,7 +16,6 @@ from rubric_assets.llm.interface import Answer, Model
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.trust.lint import lint
 from rubric_assets.trust.lint_coverage import Gap, pointers
-from rubric_assets.trust.lint_paper import Statement, results_share, sentences, statements
 
 # A criterion is from somewhere else when it is far from the paper in words and in meaning.
 _LEAST_SIMILARITY = 0.3

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rubric_assets.corpus.paper import Paper
+from rubric_assets.corpus.statements import results_share
 from rubric_assets.embedding import Embedder
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import (
@@ -13,15 +14,14 @@ from rubric_assets.generation.checklist import (
     distinct,
     require_criteria,
 )
-from rubric_assets.generation.passages import Passage, cut, parts, reply_tokens, room
-from rubric_assets.generation.prompting import Assignment, gather_all, instructions, prompt, user
+from rubric_assets.generation.passages import PaperPart, cut, parts, reply_tokens, room
+from rubric_assets.generation.prompting import Brief, gather_all, instructions, prompt, user
 from rubric_assets.generation.stepwise import criteria_for
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Model, Request
 from rubric_assets.llm.tokens import request_tokens
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.trust.lint import Lint, lint
-from rubric_assets.trust.lint_paper import results_share
 
 _PAPER_SHARE = 0.7
 
@@ -46,8 +46,8 @@ async def reworded(
     paper: Paper, quoted: Sequence[Criterion], model: Model, repeat: int
 ) -> Answer[list[Criterion]]:
     """A small model cannot revise a rubric, but it can turn a quoted finding into a criterion."""
-    passages = [Passage("Results", criterion.text, True) for criterion in quoted]
-    answer = await criteria_for(Assignment(paper, repeat=repeat), passages, model)
+    passages = [PaperPart("Results", criterion.text, True) for criterion in quoted]
+    answer = await criteria_for(Brief(paper, repeat=repeat), passages, model)
     criteria = {
         item.text: replace(criterion, text=item.text)
         for criterion, item in zip(quoted, answer.value, strict=True)

@@ -8,7 +8,7 @@ from rubric_assets.generation.checklist import Written, as_rubric
 from rubric_assets.generation.example import example_json
 from rubric_assets.generation.memory import NOTICE_TOKENS, Memory
 from rubric_assets.generation.passages import parts, reply_tokens, room
-from rubric_assets.generation.prompting import Assignment, instructions, prompt, user
+from rubric_assets.generation.prompting import Brief, instructions, prompt, user
 from rubric_assets.generation.tools import DEFINITIONS, ReadFile, called_tool
 from rubric_assets.generation.workspace import PAPER, ToolError, Workspace
 from rubric_assets.llm.config import ModelConfig
@@ -23,7 +23,7 @@ _ANSWERS_SHARE = 0.8
 
 
 @dataclass(frozen=True)
-class Run:
+class AgentRun:
     workspace: Workspace
     memory: Memory
     steps: int
@@ -34,9 +34,9 @@ def step_limit(max_steps: int, part_count: int) -> int:
     return max_steps + _STEPS_PER_PART * (part_count - 1)
 
 
-def start_run(assignment: Assignment, config: ModelConfig, max_steps: int) -> Run:
-    paper = assignment.paper
-    system = instructions("task", skill=assignment.skill)
+def start_run(brief: Brief, config: ModelConfig, max_steps: int) -> AgentRun:
+    paper = brief.paper
+    system = instructions("task", skill=brief.skill)
 
     def opening(files: str) -> tuple[Message, ...]:
         return (system, user(prompt("agent", title=paper.title, files=files)))
@@ -45,22 +45,20 @@ def start_run(assignment: Assignment, config: ModelConfig, max_steps: int) -> Ru
     free = room(config, frame)
     part_tokens = int(free * _PART_SHARE)
     texts = parts(paper, part_tokens)
-    example = example_json(assignment.example, config)
+    example = example_json(brief.example, config)
     workspace = Workspace(texts, example, part_tokens)
     files = workspace.listing() + (f"\n\n{prompt('agent_example')}" if example else "")
     memory = Memory(opening(files), free + NOTICE_TOKENS, workspace.progress)
-    return Run(workspace, memory, step_limit(max_steps, len(texts)), free)
+    return AgentRun(workspace, memory, step_limit(max_steps, len(texts)), free)
 
 
-async def write_in_scaffold(assignment: Assignment, model: Model, max_steps: int) -> Written:
-    run = start_run(assignment, model.config, max_steps)
+async def write_in_scaffold(brief: Brief, model: Model, max_steps: int) -> Written:
+    run = start_run(brief, model.config, max_steps)
     by_passages = len(run.workspace.unread) > 1
     call_ids: list[str] = []
     for left in reversed(range(run.steps)):
         answer = await model.chat(
-            Request(
-                run.memory.messages(), DEFINITIONS, assignment.repeat, reply_tokens(model.config)
-            )
+            Request(run.memory.messages(), DEFINITIONS, brief.repeat, reply_tokens(model.config))
         )
         call_ids += answer.call_ids
         reply = answer.value
@@ -76,12 +74,12 @@ async def write_in_scaffold(assignment: Assignment, model: Model, max_steps: int
             answers[-1]["content"] += f"\n[Turns left: {left}. The last is for your report.]"
         run.memory.add([reply.message, *answers])
     raise CallError(
-        f"{assignment.paper.id}: the agent had not finished at the step limit of {run.steps}. "
+        f"{brief.paper.id}: the agent had not finished at the step limit of {run.steps}. "
         f"{run.workspace.progress()} Raise `generate.max_steps` to let it go on"
     )
 
 
-def _carry_out(calls: Sequence[ToolCall], run: Run) -> list[Message]:
+def _carry_out(calls: Sequence[ToolCall], run: AgentRun) -> list[Message]:
     answers = []
     free = int(run.room * _ANSWERS_SHARE)
     for call in calls:

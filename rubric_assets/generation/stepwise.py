@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field, create_model
 
 from rubric_assets.generation.checklist import Importance, Item, Written, as_rubric, distinct
 from rubric_assets.generation.example import as_example
-from rubric_assets.generation.passages import Passage, room, section_passages
-from rubric_assets.generation.prompting import Assignment, gather_all, instructions, prompt, user
+from rubric_assets.generation.passages import PaperPart, room, section_passages
+from rubric_assets.generation.prompting import Brief, gather_all, instructions, prompt, user
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Message, Model, Request
 from rubric_assets.llm.tokens import request_tokens
@@ -42,7 +42,7 @@ class OneCriterion(BaseModel):
         return Item(text=self.criterion, importance=self.importance)
 
 
-def held_to(passage: Passage, schema: type[_Schema]) -> type[_Schema]:
+def held_to(passage: PaperPart, schema: type[_Schema]) -> type[_Schema]:
     """The schema with its criterion held to one sentence in the passage's own words.
 
     Left free, a small model writes headings, repeats itself and copies its examples.
@@ -55,33 +55,33 @@ def held_to(passage: Passage, schema: type[_Schema]) -> type[_Schema]:
     return create_model(schema.__name__, __base__=schema, criterion=(str, sentence))
 
 
-def stepwise_instructions(assignment: Assignment) -> Message:
-    criteria = as_example(assignment.example, _EXAMPLE_SIZE).criteria if assignment.example else ()
+def stepwise_instructions(brief: Brief) -> Message:
+    criteria = as_example(brief.example, _EXAMPLE_SIZE).criteria if brief.example else ()
     example = "\n".join(f"Criterion: {c.text} Importance {c.weight:.0f}." for c in criteria)
-    return instructions("local_task", example, assignment.skill)
+    return instructions("local_task", example, brief.skill)
 
 
-def short_passages(assignment: Assignment, config: ModelConfig) -> list[Passage]:
-    frame = request_tokens(Request((stepwise_instructions(assignment),)), OneCriterion)
-    return section_passages(assignment.paper, min(_PASSAGE_TOKENS, room(config, frame) // 2))
+def short_passages(brief: Brief, config: ModelConfig) -> list[PaperPart]:
+    frame = request_tokens(Request((stepwise_instructions(brief),)), OneCriterion)
+    return section_passages(brief.paper, min(_PASSAGE_TOKENS, room(config, frame) // 2))
 
 
-def shown(passage: Passage) -> str:
+def shown(passage: PaperPart) -> str:
     return prompt("local_passage", heading=passage.heading, text=passage.text)
 
 
-def stepwise_requests(assignment: Assignment, passages: Sequence[Passage]) -> list[Request]:
-    system = stepwise_instructions(assignment)
+def stepwise_requests(brief: Brief, passages: Sequence[PaperPart]) -> list[Request]:
+    system = stepwise_instructions(brief)
     return [
-        Request((system, user(shown(passage))), repeat=assignment.repeat, reply_tokens=REPLY_TOKENS)
+        Request((system, user(shown(passage))), repeat=brief.repeat, reply_tokens=REPLY_TOKENS)
         for passage in passages
     ]
 
 
 async def criteria_for(
-    assignment: Assignment, passages: Sequence[Passage], model: Model
+    brief: Brief, passages: Sequence[PaperPart], model: Model
 ) -> Answer[list[Item]]:
-    requests = stepwise_requests(assignment, passages)
+    requests = stepwise_requests(brief, passages)
     answers = await gather_all(
         model.structured(request, held_to(passage, OneCriterion))
         for request, passage in zip(requests, passages, strict=True)
@@ -90,6 +90,6 @@ async def criteria_for(
     return Answer([answer.value.item() for answer in answers], call_ids)
 
 
-async def write_stepwise(assignment: Assignment, model: Model) -> Written:
-    answer = await criteria_for(assignment, short_passages(assignment, model.config), model)
+async def write_stepwise(brief: Brief, model: Model) -> Written:
+    answer = await criteria_for(brief, short_passages(brief, model.config), model)
     return Written(as_rubric(distinct(answer.value)), by_passages=True, call_ids=answer.call_ids)

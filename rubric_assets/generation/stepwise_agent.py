@@ -13,8 +13,8 @@ from pydantic import BaseModel, create_model
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import Importance, Item, Written, as_rubric, distinct
 from rubric_assets.generation.memory import Memory, tokens
-from rubric_assets.generation.passages import Passage, room
-from rubric_assets.generation.prompting import Assignment, prompt, user
+from rubric_assets.generation.passages import PaperPart, room
+from rubric_assets.generation.prompting import Brief, prompt, user
 from rubric_assets.generation.scaffold import step_limit
 from rubric_assets.generation.stepwise import (
     REPLY_TOKENS,
@@ -47,7 +47,7 @@ class Read(BaseModel):
 class _Desk:
     """The passages, the draft, and what can usefully be done next."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
+    def __init__(self, passages: Sequence[PaperPart]) -> None:
         self.items: list[Item] = []
         self._passages = passages
         self._unread = list(range(1, len(passages) + 1))
@@ -95,22 +95,20 @@ def _narrowed(action: type[BaseModel], name: str, values: Sequence[object]) -> t
     return create_model(action.__name__, __base__=action, **field)
 
 
-def stepwise_opening(assignment: Assignment, count: int) -> tuple[Message, ...]:
-    task = prompt("local_agent", title=assignment.paper.title, count=count)
-    return (stepwise_instructions(assignment), user(task))
+def stepwise_opening(brief: Brief, count: int) -> tuple[Message, ...]:
+    task = prompt("local_agent", title=brief.paper.title, count=count)
+    return (stepwise_instructions(brief), user(task))
 
 
-async def write_stepwise_in_scaffold(
-    assignment: Assignment, model: Model, max_steps: int
-) -> Written:
-    passages = short_passages(assignment, model.config)
+async def write_stepwise_in_scaffold(brief: Brief, model: Model, max_steps: int) -> Written:
+    passages = short_passages(brief, model.config)
     desk = _Desk(passages)
-    opening = stepwise_opening(assignment, len(passages))
+    opening = stepwise_opening(brief, len(passages))
     memory = Memory(opening, min(MEMORY_TOKENS, room(model.config, tokens(opening))), desk.progress)
     steps = step_limit(max_steps, len(passages))
     call_ids: list[str] = []
     for _ in range(steps):
-        request = Request(memory.messages(), repeat=assignment.repeat, reply_tokens=REPLY_TOKENS)
+        request = Request(memory.messages(), repeat=brief.repeat, reply_tokens=REPLY_TOKENS)
         answer: Any = await model.structured(request, desk.schema())
         call_ids += answer.call_ids
         said = {"role": "assistant", "content": answer.value.model_dump_json()}
@@ -118,6 +116,6 @@ async def write_stepwise_in_scaffold(
             return Written(as_rubric(desk.items), (*memory.transcript, said), True, tuple(call_ids))
         memory.add([said, user(desk.carry_out(answer.value.next))])
     raise CallError(
-        f"{assignment.paper.id}: the agent had not finished at the step limit of {steps}. "
+        f"{brief.paper.id}: the agent had not finished at the step limit of {steps}. "
         f"{desk.progress()} Raise `generate.max_steps` to let it go on"
     )

@@ -15,8 +15,8 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import digest
 from rubric_assets.judging import baselines, similarity
 from rubric_assets.judging.calls import Calls
+from rubric_assets.judging.case_builder import CaseBuilder
 from rubric_assets.judging.concurrency import in_background
-from rubric_assets.judging.dossier import Dossier
 from rubric_assets.judging.evidence.gathering import USUAL_CONTEXT_TOKENS, queries_for, room_for
 from rubric_assets.judging.evidence.paper_parts import PaperSearch
 from rubric_assets.judging.evidence.query import Query
@@ -24,9 +24,10 @@ from rubric_assets.judging.evidence.search import RETRIEVAL_VERSION, Searches
 from rubric_assets.judging.options import JudgeOptions
 from rubric_assets.judging.panel import Panel
 from rubric_assets.judging.prompting import Case, prompt
-from rubric_assets.judging.replies import ruling_schema
+from rubric_assets.judging.replies import Ruling, ruling_schema
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.interface import Answer, Model, Request
+from rubric_assets.llm.schemas import reply_schema
 from rubric_assets.rubric.model import Rubric
 
 _RETRIEVED_TOGETHER = 16
@@ -71,6 +72,17 @@ class Judge:
             [prompt("judge"), prompt("rating")] if self._configs else [],
         )
 
+    @property
+    def method(self) -> str:
+        """Names all that a release puts into the requests. The user's choices are no part of it."""
+        if not self._configs:
+            return f"similarity-{digest(RETRIEVAL_VERSION, self._embedder.name)[:6]}"
+        made_of = RETRIEVAL_VERSION, self._embedder.name, prompt("judge"), reply_schema(Ruling)
+        return f"{self.options.evidence}-{digest(made_of)[:6]}"
+
+    def rating_method(self, baseline: str) -> str:
+        return f"{baseline}-{digest(prompt('rating'), reply_schema(baselines.Rating))[:6]}"
+
     async def judge(
         self,
         rubric: Rubric,
@@ -81,17 +93,17 @@ class Judge:
     ) -> list[Judgment]:
         """In the rubric's order. `base` is the repository that this one is a variant of."""
         async with Calls(self._calls_ahead()) as calls, self._queueing:
-            dossier = await in_background(self._dossier, repository, paper, base)
+            builder = await in_background(self._builder, repository, paper, base)
             queries = await in_background(queries_for, rubric, repository)
             if self._configs:
-                await self._queue_calls(dossier, _open_queries(dossier, queries), calls)
+                await self._queue_calls(builder, _open_queries(builder, queries), calls)
             else:
-                calls.decided = await self._compare(dossier, _open_queries(dossier, queries))
+                calls.decided = await self._compare(builder, _open_queries(builder, queries))
         decided = calls.decided
         return [
             replace(decided[query], criterion_id=criterion.id)
             if query in decided
-            else Judgment(criterion.id, "fail", dossier.reason_to_fail(query) or "")
+            else Judgment(criterion.id, "fail", builder.reason_to_fail(query) or "")
             for criterion, query in zip(rubric.criteria, queries, strict=True)
         ]
 
@@ -104,10 +116,10 @@ class Judge:
         base: Repository | None = None,
     ) -> list[Case | None]:
         """Each criterion with its evidence; None for one that fails without a call."""
-        dossier = self._dossier(repository, paper, base)
+        builder = self._builder(repository, paper, base)
         queries = queries_for(rubric, repository)
-        asked = _open_queries(dossier, queries)
-        evidence = dict(zip(asked, dossier.evidence(asked), strict=True)) if asked else {}
+        asked = _open_queries(builder, queries)
+        evidence = dict(zip(asked, builder.evidence(asked), strict=True)) if asked else {}
         return [Case((query,), evidence[query]) if query in evidence else None for query in queries]
 
     def planned_calls(
@@ -121,12 +133,12 @@ class Judge:
         """The first round. Second looks and escalations depend on its verdicts."""
         if not self._configs:
             return []
-        dossier = self._dossier(repository, paper, base)
-        queries = _open_queries(dossier, queries_for(rubric, repository))
+        builder = self._builder(repository, paper, base)
+        queries = _open_queries(builder, queries_for(rubric, repository))
         return [
             PlannedCall(name, replace(request, repeat=repeat), ruling_schema(len(case.queries)))
             for batch in self._batches(queries)
-            for case, request in _prepared(dossier, batch)
+            for case, request in _prepared(builder, batch)
             for name in self.options.voters
             for repeat in range(self.options.repeats)
         ]
@@ -149,32 +161,32 @@ class Judge:
             return await baselines.rate(baseline, self._models[call.model_name], call.request)
         return Answer(0.0)
 
-    def _dossier(
+    def _builder(
         self, repository: Repository, paper: Paper | None, base: Repository | None = None
-    ) -> Dossier:
+    ) -> CaseBuilder:
         contexts = [config.context_tokens for config in self._configs]
         room = room_for(min(contexts, default=USUAL_CONTEXT_TOKENS))
         paper_search = self._paper_search(paper) if paper and self._configs else None
-        return Dossier(self._searches.of(repository, base), paper_search, self.options, room)
+        return CaseBuilder(self._searches.of(repository, base), paper_search, self.options, room)
 
     def _batches(self, queries: Sequence[Query]) -> Iterator[Sequence[Query]]:
         size = _GROUPED_TOGETHER if self.options.grouped else _RETRIEVED_TOGETHER
         return (queries[start : start + size] for start in range(0, len(queries), size))
 
-    async def _compare(self, dossier: Dossier, queries: list[Query]) -> dict[Query, Judgment]:
-        matches = await in_background(similarity.best_matches, dossier.search, queries)
+    async def _compare(self, builder: CaseBuilder, queries: list[Query]) -> dict[Query, Judgment]:
+        matches = await in_background(similarity.best_matches, builder.search, queries)
         return {
             query: similarity.judge_by_similarity(match, self.options.threshold)
             for query, match in zip(queries, matches, strict=True)
         }
 
-    async def _queue_calls(self, dossier: Dossier, queries: list[Query], calls: Calls) -> None:
+    async def _queue_calls(self, builder: CaseBuilder, queries: list[Query], calls: Calls) -> None:
         """Retrieval runs in a thread, a little ahead of the calls."""
-        panel = Panel(dossier, self._models)
+        panel = Panel(builder, self._models)
         for batch in self._batches(queries):
             if calls.stopped:
                 return
-            for case, request in await in_background(_prepared, dossier, batch):
+            for case, request in await in_background(_prepared, builder, batch):
                 await calls.start(panel, case, request)
 
     def _calls_ahead(self) -> int:
@@ -183,9 +195,9 @@ class Judge:
         return 2 * max((c.concurrency for c in self._configs), default=0) + _RETRIEVED_TOGETHER
 
 
-def _open_queries(dossier: Dossier, queries: Sequence[Query]) -> list[Query]:
-    return [query for query in dict.fromkeys(queries) if not dossier.reason_to_fail(query)]
+def _open_queries(builder: CaseBuilder, queries: Sequence[Query]) -> list[Query]:
+    return [query for query in dict.fromkeys(queries) if not builder.reason_to_fail(query)]
 
 
-def _prepared(dossier: Dossier, queries: Sequence[Query]) -> list[tuple[Case, Request]]:
-    return [(case, dossier.request(case)) for case in dossier.cases(queries)]
+def _prepared(builder: CaseBuilder, queries: Sequence[Query]) -> list[tuple[Case, Request]]:
+    return [(case, builder.request(case)) for case in builder.cases(queries)]

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rubric_assets.errors import CallError
+from rubric_assets.judging.case_builder import CaseBuilder
 from rubric_assets.judging.citations import check_citation
 from rubric_assets.judging.concurrency import finish_all, in_background
-from rubric_assets.judging.dossier import Dossier
 from rubric_assets.judging.evidence.kinds import kind_at
 from rubric_assets.judging.evidence.query import Query
 from rubric_assets.judging.prompting import Case
@@ -28,11 +28,11 @@ class _Vote:
 class Panel:
     """Its judgments have no criterion id yet: several criteria may be the same query."""
 
-    dossier: Dossier
+    builder: CaseBuilder
     models: Mapping[str, Model]
 
     async def decide(self, case: Case, request: Request) -> list[Judgment]:
-        options = self.dossier.options
+        options = self.builder.options
         ballots = await finish_all(
             self._ballot(self.models[name], case, replace(request, repeat=repeat))
             for name in options.voters
@@ -45,11 +45,11 @@ class Panel:
 
     async def _settle(self, query: Query, votes: Sequence[_Vote]) -> Judgment:
         judgment = _majority([vote.judgment for vote in votes])
-        stronger = self.dossier.options.escalate_to
+        stronger = self.builder.options.escalate_to
         if stronger is None or not _in_doubt(judgment, votes):
             return judgment
-        (case,) = await in_background(self.dossier.cases, [query])
-        (vote,) = await self._ballot(self.models[stronger], case, self.dossier.request(case))
+        (case,) = await in_background(self.builder.cases, [query])
+        (vote,) = await self._ballot(self.models[stronger], case, self.builder.request(case))
         call_ids = judgment.call_ids + vote.judgment.call_ids
         return replace(
             vote.judgment, agreement=judgment.agreement, escalated=True, call_ids=call_ids
@@ -61,15 +61,15 @@ class Panel:
         async def looked_again(query: Query, vote: _Vote) -> _Vote:
             if vote.judgment.verdict != "fail" or not vote.missing:
                 return vote
-            wider = await in_background(self.dossier.widened, query, case.evidence, vote.missing)
+            wider = await in_background(self.builder.widened, query, case.evidence, vote.missing)
             if wider is None:
                 return vote
-            again = replace(self.dossier.request(wider), repeat=request.repeat)
+            again = replace(self.builder.request(wider), repeat=request.repeat)
             (second,) = await self._ask(model, wider, again)
             call_ids = vote.judgment.call_ids + second.judgment.call_ids
             return replace(second, judgment=replace(second.judgment, call_ids=call_ids))
 
-        if not self.dossier.options.more_evidence:
+        if not self.builder.options.more_evidence:
             return votes
         return await finish_all(map(looked_again, case.queries, votes))
 
@@ -89,7 +89,7 @@ class Panel:
         ]
 
     def _checked(self, ruling: Ruling, query: Query, case: Case) -> Judgment:
-        files = self.dossier.repository.files
+        files = self.builder.repository.files
         citations = tuple(
             check_citation(cited.path, cited.quote, case.evidence, files)
             for cited in ruling.citations

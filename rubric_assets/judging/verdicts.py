@@ -1,8 +1,11 @@
 """What a judge says of one criterion."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from rubric_assets.rubric.model import Verdict
+
+Finding = Literal["met", "differs", "absent", "not_shown"]
 
 
 @dataclass(frozen=True)
@@ -26,4 +29,7 @@ class Judgment:
     agreement: float | None = None
     """The share of the votes that the verdict got; None with one vote."""
     escalated: bool = False
+    finding: Finding | None = None
+    """None from a judge that does not tell these apart."""
+    doubtful: bool = False
     call_ids: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import AsyncFileLock
 
-from rubric_assets.errors import CallError, RubricsError, StopRunError
+from rubric_assets.errors import CallError, RepliesPendingError, StopRunError
 from rubric_assets.files import digest
 from rubric_assets.llm.batch_job import BatchJob
 from rubric_assets.llm.call import Call
@@ -16,7 +16,7 @@ from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.endpoint import Endpoint
 from rubric_assets.llm.journal import PROVIDER, Hold
 from rubric_assets.llm.refusals import Cause, RefusalError
-from rubric_assets.llm.run import Run
+from rubric_assets.llm.session_state import SessionState
 
 QUIET_S = 1.0
 """A batch is submitted when no call has joined it for so long."""
@@ -28,10 +28,6 @@ _FAILED_POLLS = 8
 _PASSING = (Cause.HICCUP, Cause.BUSY, Cause.TIMEOUT)
 
 
-class BatchPendingError(RubricsError):
-    """The request is in a batch that the provider has not finished."""
-
-
 @dataclass
 class _Waiting:
     call: Call
@@ -41,9 +37,11 @@ class _Waiting:
 
 
 class Batcher:
-    def __init__(self, run: Run, endpoint: Endpoint, config: ModelConfig, wait: bool) -> None:
-        self._run, self._endpoint, self._config, self._wait = run, endpoint, config, wait
-        self._folder = run.store.root / "batches" / digest(endpoint.address, config.model)[:12]
+    def __init__(
+        self, state: SessionState, endpoint: Endpoint, config: ModelConfig, wait: bool
+    ) -> None:
+        self._state, self._endpoint, self._config, self._wait = state, endpoint, config, wait
+        self._folder = state.store.root / "batches" / digest(endpoint.address, config.model)[:12]
         self._waiting: dict[str, _Waiting] = {}
         self._worker: asyncio.Task[None] | None = None
         self._joined = 0
@@ -51,17 +49,17 @@ class Batcher:
 
     async def make(self, call: Call) -> None:
         """Return once the call's reply is in the store."""
-        self._run.check()
+        self._state.check()
         waiting = _Waiting(call, asyncio.get_running_loop().create_future())
         self._waiting[call.key] = waiting
         self._joined += 1
         if self._worker is None or self._worker.done():
-            self._worker = self._run.start(self._work())
+            self._worker = self._state.start(self._work())
         await waiting.done
 
     async def _work(self) -> None:
         try:
-            with self._run.stopping_on_error():
+            with self._state.stopping_on_error():
                 await self._poll_until_done()
         except Exception as error:
             for key in list(self._waiting):
@@ -87,20 +85,20 @@ class Batcher:
                 if not passing or failures >= _FAILED_POLLS:
                     raise StopRunError(f"Batch API: {self._endpoint.explain(refusal)}") from None
             if self._waiting:
-                await self._run.sleep(min((time.monotonic() - started) / 10, _LONGEST_POLL_S))
+                await self._state.sleep(min((time.monotonic() - started) / 10, _LONGEST_POLL_S))
 
     async def _until_quiet(self) -> None:
         joined = None
         while joined != self._joined:
             joined = self._joined
-            await self._run.sleep(QUIET_S)
+            await self._state.sleep(QUIET_S)
 
     async def _round(self) -> None:
         """Collect what has finished, whoever submitted it; then submit what nobody has."""
         jobs = [job for job in BatchJob.all_in(self._folder) if not await self._collect(job)]
         submitted = {key for job in jobs for key in job.sent}
         for key in list(self._waiting):
-            if self._run.store.has(key):
+            if self._state.store.has(key):
                 self._resolve(key, None)
             elif key not in submitted and (failure := self._failure(key)):
                 self._resolve(key, failure)
@@ -112,13 +110,13 @@ class Batcher:
         if jobs and not self._wait:
             pending = f"{self._config.model}: waiting for a batch; run again to collect it"
             for key in considered:
-                self._resolve(key, BatchPendingError(pending))
+                self._resolve(key, RepliesPendingError(pending))
 
     async def _submit(self, unsent: list[_Waiting], others_open: bool) -> BatchJob | None:
         import openai
 
-        self._run.check()
-        client, journal, budget = self._endpoint.client, self._run.journal, self._run.budget
+        self._state.check()
+        client, journal, budget = self._endpoint.client, self._state.journal, self._state.budget
         lines = _lines(unsent[:_MAX_REQUESTS])
         quotes = [waiting.call.quote for waiting in unsent[: len(lines)]]
         with journal.turn():
@@ -146,7 +144,7 @@ class Batcher:
                     journal.settle(job.name, 0.0)
                 job.end()
             raise
-        self._run.warn_once(
+        self._state.warn_once(
             job.name, f"{self._config.model}: submitted a batch of {len(sent)} calls"
         )
         return job
@@ -156,12 +154,12 @@ class Batcher:
         outcome = await job.outcome(self._endpoint.client)
         if outcome is None:
             return False
-        store, journal = self._run.store, self._run.journal
+        store, journal = self._state.store, self._state.journal
         usd, overrun = 0.0, None
         for key, raw in outcome.replies.items():
             record = job.sent[key].record(job.config, raw, None)
             if not store.has(key):
-                await self._run.keep(record)
+                await self._state.keep(record)
             usd += record.counted_usd
             if estimate := job.sent[key].estimate_usd:
                 overrun = max(overrun or 0.0, record.counted_usd / estimate)
@@ -186,12 +184,12 @@ class Batcher:
         error = self._endpoint.explain(refusal)
         if not isinstance(error, CallError):
             raise error
-        self._run.store.put_failure(key, str(error))
+        self._state.store.put_failure(key, str(error))
         self._resolve(key, error)
 
     def _failure(self, key: str) -> CallError | None:
         """If each run submitted its failures again, it would always end waiting for a batch."""
-        failure = None if self._run.ask_again else self._run.store.failure(key)
+        failure = None if self._state.ask_again else self._state.store.failure(key)
         return CallError(f"{failure}. --ask-again submits it anew") if failure else None
 
     def _resolve(self, key: str, error: Exception | None) -> None:

@@ -9,7 +9,7 @@ _MARGIN = 1.25
 
 
 @dataclass(frozen=True)
-class Quote:
+class CostQuote:
     """What a call may cost, in dollars."""
 
     kind: str
@@ -26,7 +26,7 @@ class Budget:
     experiment: str
     limit_usd: float | None
 
-    def to_hold(self, quotes: list[Quote]) -> list[float]:
+    def to_hold(self, quotes: list[CostQuote]) -> list[float]:
         """The money to set aside for as many of these calls as may start now."""
         if self.limit_usd is None:
             return [quote.estimate for quote in quotes]
@@ -50,7 +50,7 @@ class Budget:
             for hold in self.journal.holds.values()
         )
 
-    def exhausted(self, quote: Quote) -> StopRunError:
+    def exhausted(self, quote: CostQuote) -> StopRunError:
         in_batches = f", ${self._held:.4f} is set aside for batches" if self._held else ""
         return StopRunError(
             f"the budget of ${self.limit_usd:g} is reached: ${self._spent:.4f} is spent{in_batches}"
@@ -67,10 +67,10 @@ class Budget:
         holds = self.journal.holds.values()
         return sum(hold.held_usd for hold in holds if hold.experiment == self.experiment)
 
-    def _likely(self, quote: Quote) -> float:
+    def _likely(self, quote: CostQuote) -> float:
         return quote.estimate * max(1.0, self.journal.overrun.get(quote.kind, 1.0)) * _MARGIN
 
-    def _generous(self, quote: Quote) -> float:
+    def _generous(self, quote: CostQuote) -> float:
         likely = self._likely(quote)
         if quote.kind not in self.journal.overrun:
             return max(likely, quote.ceiling)

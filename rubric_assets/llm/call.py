@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from rubric_assets.llm.budget import Quote
+from rubric_assets.llm.budget import CostQuote
 from rubric_assets.llm.config import LIMIT_PARAMS, ModelConfig
 from rubric_assets.llm.dialect import Draft
 from rubric_assets.llm.replies import Completion
@@ -83,11 +83,11 @@ class Call:
         return self.draft.config
 
     @property
-    def quote(self) -> Quote:
+    def quote(self) -> CostQuote:
         config, reply_tokens = self.config, self.draft.request.reply_tokens
         limit = self.draft.more_room or config.output_limit
         longest = limit or max(reply_tokens, _LONGEST_LIKELY_REPLY)
-        return Quote(
+        return CostQuote(
             kind=f"{self.labels.experiment} {config.model} {self.labels.stage}",
             estimate=config.cost(self.input_tokens, limit or reply_tokens) or 0.0,
             ceiling=config.cost(2 * self.input_tokens, longest) or 0.0,

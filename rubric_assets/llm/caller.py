@@ -1,4 +1,4 @@
-"""Making a call now: entering its lane, trying again where that may help, storing the reply."""
+"""Making a call now: entering its throttle, trying again where that may help, storing the reply."""
 
 import asyncio
 import random
@@ -9,10 +9,10 @@ from typing import Any, Protocol
 from rubric_assets.errors import CallError, RubricsError, StopRunError
 from rubric_assets.llm.call import Call
 from rubric_assets.llm.interface import Request
-from rubric_assets.llm.lane import Lane
 from rubric_assets.llm.refusals import LONGEST_WAIT_S, Cause, RefusalError
-from rubric_assets.llm.run import Run
+from rubric_assets.llm.session_state import SessionState
 from rubric_assets.llm.store import Record
+from rubric_assets.llm.throttle import Throttle
 
 _TRIES = {Cause.HICCUP: 4, Cause.TIMEOUT: 2, Cause.UNREACHABLE: 3, Cause.BUSY: 20}
 _TRIES_WHILE_RESTARTING = 8
@@ -34,32 +34,32 @@ class Provider(Protocol):
 
 
 class Caller:
-    def __init__(self, run: Run, provider: Provider, lane: Lane) -> None:
-        self._run, self._provider, self._lane = run, provider, lane
+    def __init__(self, state: SessionState, provider: Provider, throttle: Throttle) -> None:
+        self._state, self._provider, self._throttle = state, provider, throttle
         self._replies = self._failures_in_a_row = 0
         self._busy_since: float | None = None
 
     async def make(self, call: Call) -> None:
         """Return once the call's reply is in the store."""
-        if await self._lane.enter(call):
-            await asyncio.shield(self._run.start(self._pay(call)))
+        if await self._throttle.enter(call):
+            await asyncio.shield(self._state.start(self._pay(call)))
 
     async def _pay(self, call: Call) -> None:
         usd = None
-        with self._run.stopping_on_error():
+        with self._state.stopping_on_error():
             try:
                 record = await self._send_until_answered(call)
                 usd = record.counted_usd
-                await self._run.keep(record)
+                await self._state.keep(record)
             finally:
-                self._lane.leave(call, usd)
+                self._throttle.leave(call, usd)
 
     async def _send_until_answered(self, call: Call) -> Record:
         refusals: Counter[Cause] = Counter()
         replies_before = self._replies
         while True:
             try:
-                async with self._lane.attempt(call):
+                async with self._throttle.attempt(call):
                     body, sent_at = call.draft.body(), time.monotonic()
                     call.attempts += 1
                     raw = await self._provider.send(body, call.draft.request)
@@ -84,21 +84,21 @@ class Caller:
     async def _wait(self, refusal: RefusalError, times: int, sent_at: float) -> None:
         backoff = min(_FIRST_WAIT_S * 2 ** (times - 1), _LONGEST_BACKOFF_S)
         if refusal.cause != Cause.BUSY:
-            await self._run.sleep(backoff * random.uniform(0.75, 1.25))
+            await self._state.sleep(backoff * random.uniform(0.75, 1.25))
             return
         self._busy_since = self._busy_since or sent_at
         if sent_at - self._busy_since > LONGEST_WAIT_S:
             error = self._provider.explain(refusal)
             raise StopRunError(f"{error}. Nothing has passed for ten minutes; run again later")
         address = self._provider.address
-        self._run.warn_once(f"{address} busy", f"{address} limits our rate, so calls slow down")
+        self._state.warn_once(f"{address} busy", f"{address} limits our rate, so calls slow down")
         # Even a server that keeps saying "at once" is given more and more time.
         wait_s = backoff if refusal.wait_s is None else max(refusal.wait_s, backoff / 8)
-        self._lane.slow_down(wait_s, sent_at)
+        self._throttle.slow_down(wait_s, sent_at)
 
     def _give_up(self, call: Call, refusal: RefusalError, others_answered: bool) -> RubricsError:
         error = self._provider.explain(refusal)
-        failed_before = self._run.store.failure(call.key) is not None
+        failed_before = self._state.store.failure(call.key) is not None
         if refusal.cause in _MAYBE_THIS_REQUEST and (self._replies or failed_before):
             error = CallError(str(error))
         if not isinstance(error, CallError):
@@ -106,7 +106,7 @@ class Caller:
         # Requests that failed in an earlier run say nothing about the endpoint today.
         if not others_answered and not failed_before:
             self._failures_in_a_row += 1
-        self._run.store.put_failure(call.key, str(error))
+        self._state.store.put_failure(call.key, str(error))
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             return StopRunError(
                 f"{_FAILURES_IN_A_ROW} calls in a row failed. The last: {error}. "

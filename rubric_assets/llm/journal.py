@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout, lock_descriptor, unlock_descriptor
 
 from rubric_assets.files import write_atomic
 from rubric_assets.llm.ledger import counted_by_experiment
-from rubric_assets.llm.store import Store
+from rubric_assets.llm.store import ResponseStore
 
 PROVIDER = "provider"
 """Owns the holds of submitted batches, which outlive every process."""
@@ -25,10 +25,10 @@ _RENEW_AFTER_BYTES = 1_000_000
 
 
 class Hold(NamedTuple):
-    """A call in flight: it has its request to itself, a place in its lane, and money set aside."""
+    """A call in flight: it has its request to itself, a place at its model, and money set aside."""
 
     owner: str
-    lane: str
+    throttle: str
     experiment: str
     kind: str
     """Calls of one kind miss their estimates in like ways."""
@@ -37,7 +37,7 @@ class Hold(NamedTuple):
 
 
 class Journal:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ResponseStore) -> None:
         self.owner = uuid.uuid4().hex[:16]
         self.holds: dict[str, Hold] = {}
         self.in_flight: Counter[str] = Counter()
@@ -77,8 +77,8 @@ class Journal:
     def settle(self, key: str, usd: float, overrun: float | None = None) -> None:
         self._append("settle", key, usd, overrun)
 
-    def pause(self, lane: str, until: float) -> None:
-        self._append("pause", lane, until)
+    def pause(self, throttle: str, until: float) -> None:
+        self._append("pause", throttle, until)
 
     def free_the_dead(self) -> None:
         """Settle for killed processes. A call that was cut short may have been billed."""
@@ -139,10 +139,10 @@ class Journal:
             self.paused_until[key] = max(self.paused_until.get(key, 0.0), values[0])
         elif action == "hold":
             self.holds[key] = Hold(*values[0])
-            self.in_flight[self.holds[key].lane] += 1
+            self.in_flight[self.holds[key].throttle] += 1
         elif hold := self.holds.pop(key, None):
             usd, overrun = values
-            self.in_flight[hold.lane] -= 1
+            self.in_flight[hold.throttle] -= 1
             self.spent[hold.experiment] = self.spent.get(hold.experiment, 0.0) + usd
             if overrun is not None:
                 self.overrun[hold.kind] = max(self.overrun.get(hold.kind, 0.0), overrun)
@@ -150,7 +150,7 @@ class Journal:
     def _load(self, snapshot: list[Any]) -> None:
         holds, self.spent, self.overrun, self.paused_until = snapshot
         self.holds = {key: Hold(*hold) for key, hold in holds.items()}
-        self.in_flight = Counter(hold.lane for hold in self.holds.values())
+        self.in_flight = Counter(hold.throttle for hold in self.holds.values())
 
     def _renew(self) -> None:
         snapshot = [self.holds, self.spent, self.overrun, self.paused_until]

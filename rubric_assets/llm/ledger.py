@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from rubric_assets.files import replacing
-from rubric_assets.llm.store import Record, Store
+from rubric_assets.llm.store import Record, ResponseStore
 
 COLUMNS: dict[str, tuple[str, str]] = {
     "call_id": ("VARCHAR", "Hash of the request; other tables list it in call_ids."),
@@ -55,14 +55,14 @@ class Usage:
 
 
 def usage(responses: Path, call_ids: Iterable[str]) -> Usage:
-    records = map(Store(responses).get, set(call_ids))
+    records = map(ResponseStore(responses).get, set(call_ids))
     rows = [(r.input_tokens, r.output_tokens, r.cost_usd) if r else (None,) * 3 for r in records]
     return Usage(len(rows), *(_total([row[column] for row in rows]) for column in range(3)))
 
 
 def ledger_files(responses: Path) -> list[Path]:
     """Add the calls stored since last time. A file, once listed, never changes."""
-    store, folder = Store(responses), responses / "ledger"
+    store, folder = ResponseStore(responses), responses / "ledger"
     if not responses.is_dir():
         return []
     with FileLock(responses / "live" / "ledger.lock"):

@@ -18,8 +18,8 @@ from rubric_assets.llm.dialect import Dialect, Draft, SchemaIn
 from rubric_assets.llm.interface import Answer, Reply, Request, Schema, Value
 from rubric_assets.llm.parsing import read_structured, without_reasoning
 from rubric_assets.llm.replies import CUT_OFF, Completion
-from rubric_assets.llm.run import Run
 from rubric_assets.llm.schemas import reply_schema
+from rubric_assets.llm.session_state import SessionState
 from rubric_assets.llm.store import Record
 from rubric_assets.llm.tokens import estimate_tokens, request_tokens
 
@@ -58,7 +58,7 @@ class _Rejected:
 class StoredModel:
     config: ModelConfig
     labels: Labels
-    run: Run
+    state: SessionState
     dialect: Dialect
     obtain: Callable[[Call], Awaitable[Record]]
 
@@ -95,10 +95,10 @@ class StoredModel:
         first_key = request_key(self.config, request, schema)
         keys: list[str] = []
         rejected: list[_Rejected] = []
-        allowed, may_extend = _ASKINGS, self.run.ask_again
+        allowed, may_extend = _ASKINGS, self.state.ask_again
         for asking in count():
             key = digest(first_key, asking) if asking else first_key
-            record = self.run.store.get(key)
+            record = self.state.store.get(key)
             if record is None:
                 if may_extend:
                     allowed, may_extend = asking + _ASKINGS, False
@@ -151,25 +151,25 @@ class StoredModel:
     def _warn_about(self, record: Record) -> None:
         name, sent, counted = self.config.model, record.estimated_input_tokens, record.input_tokens
         if counted and sent > _SMALLEST_CUT_PROMPT and counted < 0.55 * sent:
-            self.run.warn_once(
+            self.state.warn_once(
                 f"{name} prompt",
                 f"{name}: the server seems to have cut the prompt: it counted {counted:,} tokens "
                 f"of about {sent:,} sent. Raise its context length, or lower context_tokens",
             )
         if record.finish_reason in CUT_OFF:
-            self.run.warn_once(
+            self.state.warn_once(
                 f"{name} reply",
                 f"{name}: a reply was cut off, and is asked for again with more room. "
                 "A higher max_tokens in the model's params saves such calls",
             )
         if record.finish_reason == "wrapped_up":
-            self.run.warn_once(
+            self.state.warn_once(
                 f"{name} reply",
                 f"{name}: long replies are brought to an early end. "
                 "A higher max_tokens in the model's params gives them more room",
             )
         if record.endpoint != self.labels.endpoint and not self.config.revision:
-            self.run.warn_once(
+            self.state.warn_once(
                 f"{name} endpoint",
                 f"{name}: replaying replies from {record.endpoint}, not {self.labels.endpoint}. "
                 "If these serve different models, write base_url in the spec",

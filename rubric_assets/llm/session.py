@@ -20,11 +20,11 @@ from rubric_assets.llm.dialect import Dialect
 from rubric_assets.llm.endpoint import Endpoint
 from rubric_assets.llm.interface import Model, Request
 from rubric_assets.llm.journal import Journal
-from rubric_assets.llm.lane import Lane
 from rubric_assets.llm.local.provider import LocalProvider
 from rubric_assets.llm.model import StoredModel, request_key
-from rubric_assets.llm.run import Run
-from rubric_assets.llm.store import Record, Store
+from rubric_assets.llm.session_state import SessionState
+from rubric_assets.llm.store import Record, ResponseStore
+from rubric_assets.llm.throttle import Throttle
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class Session:
         ask_again: bool = False,
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
-        store = Store(responses)
+        store = ResponseStore(responses)
         budget = Budget(Journal(store), experiment, budget_usd)
-        self._run = Run(store, budget, warn, ask_again and not offline)
+        self._state = SessionState(store, budget, warn, ask_again and not offline)
         self._offline = offline
         self._wait_for_batches = wait_for_batches
         self._routes: dict[str, _Route] = {}
@@ -64,7 +64,7 @@ class Session:
 
     async def __aexit__(self, *error: object) -> None:
         try:
-            await self._run.finish()
+            await self._state.finish()
         finally:
             for route in self._routes.values():
                 await route.provider.close()
@@ -75,43 +75,46 @@ class Session:
         if name not in self._routes:
             self._routes[name] = self._route(config)
         route = self._routes[name]
-        labels = Labels(self._run.budget.experiment, stage, paper, route.provider.address)
+        labels = Labels(self._state.budget.experiment, stage, paper, route.provider.address)
         obtain = partial(self._obtain, route)
-        return StoredModel(config, labels, self._run, route.dialect, obtain)
+        return StoredModel(config, labels, self._state, route.dialect, obtain)
 
     def is_stored(
         self, config: ModelConfig, request: Request, schema: type[BaseModel] | None = None
     ) -> bool:
-        return self._run.store.has(request_key(config, request, schema))
+        return self._state.store.has(request_key(config, request, schema))
 
     def _route(self, config: ModelConfig) -> _Route:
-        run = self._run
+        state = self._state
         provider = LocalProvider(config) if config.provider == "local" else Endpoint(config)
         dialect = Dialect.expected_at(provider.address)
         if config.batch and isinstance(provider, Endpoint):
             return _Route(
-                provider, dialect, Batcher(run, provider, config, self._wait_for_batches).make
+                provider, dialect, Batcher(state, provider, config, self._wait_for_batches).make
             )
-        lane = Lane(run, config, provider.address)
-        return _Route(provider, dialect, Caller(run, provider, lane).make)
+        throttle = Throttle(state, config, provider.address)
+        return _Route(provider, dialect, Caller(state, provider, throttle).make)
 
     async def _obtain(self, route: _Route, call: Call) -> Record:
-        run = self._run
+        state = self._state
         if self._offline:
             raise self._not_stored(call)
-        if run.budget.limit_usd is not None and call.config.cost(0, 0) is None:
+        if state.budget.limit_usd is not None and call.config.cost(0, 0) is None:
             name = call.config.model
-            run.warn_once(f"{name} price", f"{name} has no price, so budget_usd does not limit it")
+            state.warn_once(
+                f"{name} price", f"{name} has no price, so budget_usd does not limit it"
+            )
         async with self._asking.setdefault(call.key, asyncio.Lock()):
-            with run.stopping_on_error():
-                while (record := run.store.get(call.key)) is None:
+            with state.stopping_on_error():
+                while (record := state.store.get(call.key)) is None:
                     await route.make(call)
         return record
 
     def _not_stored(self, call: Call) -> Exception:
-        if failure := self._run.store.failure(call.key):
+        if failure := self._state.store.failure(call.key):
             return CallError(failure)
         return StopRunError(
-            f"offline, and {self._run.store.root} has no reply of {call.config.model} to a request "
-            f"of {call.labels.stage}. Its inputs or parameters differ from the stored study's"
+            f"offline, and {self._state.store.root} has no reply of {call.config.model} to a "
+            f"request of {call.labels.stage}. Its inputs or parameters differ from the stored "
+            "study's"
         )

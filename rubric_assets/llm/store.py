@@ -35,7 +35,7 @@ class Record:
     created_at: str
 
 
-class Store:
+class ResponseStore:
     """A reply is written to `fresh/`, and moves to `calls/` once the ledger has it."""
 
     def __init__(self, root: Path) -> None:

@@ -15,7 +15,7 @@ class Column(NamedTuple):
     """A number's format; empty for text."""
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     text: str
     interval: str = ""
 
@@ -38,20 +38,20 @@ class Table:
         return [c for c in self.columns if any(row[c.key] is not None for row in self.rows)]
 
 
-def cell(row: Record, column: Column) -> Cell:
+def cell(row: Record, column: Column) -> TableCell:
     """The interval of `x` is in `x_low` and `x_high`, where the row has those."""
     value = row[column.key]
     if value is None:
-        return Cell(MISSING)
+        return TableCell(MISSING)
     if isinstance(value, bool):
-        return Cell("yes" if value else "no")
+        return TableCell("yes" if value else "no")
     if not column.format:
-        return Cell(str(value))
+        return TableCell(str(value))
     text = number(value, column.format)
     low, high = row.get(f"{column.key}_low"), row.get(f"{column.key}_high")
     if low is None or high is None:
-        return Cell(text)
-    return Cell(text, f"[{number(low, column.format)}, {number(high, column.format)}]")
+        return TableCell(text)
+    return TableCell(text, f"[{number(low, column.format)}, {number(high, column.format)}]")
 
 
 def number(value: float, spec: str = "z.2f") -> str:

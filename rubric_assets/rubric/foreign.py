@@ -15,8 +15,8 @@ from rubric_assets.rubric.fields import (
     field_name,
     plain_number,
 )
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.model import Branch, Criterion, Rubric, Verdict
-from rubric_assets.rubric.rows import rubric_digest
 from rubric_assets.rubric.scoring import exact_shares, score
 from rubric_assets.rubric.tree import Node, roots
 

@@ -1,14 +1,14 @@
 """The keys of a spec. Each section is declared by the package that reads it."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ModelWrapValidatorHandler, model_validator
 
 from rubric_assets.generation.options import GenerateOptions
 from rubric_assets.judging.options import EvaluationOptions, JudgeOptions
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.metrics.options import MetricOptions
-from rubric_assets.options import Options, SpecPath
+from rubric_assets.options import LATEST_SPEC_VERSION, Options, SpecPath, defaults_of
 from rubric_assets.trust.options import TrustOptions
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
@@ -43,8 +43,8 @@ class WatchOptions(Options):
 class Spec(Options):
     """An experiment. Paths are relative to the spec file."""
 
-    version: Literal[1]
-    """The version of this format."""
+    version: Literal[1, 2]
+    """2 has today's defaults. 1 keeps those that it had, and so its stored replies."""
     name: str = Field(pattern=NAME_PATTERN)
     """The asset group, and the `experiment` column in SQL."""
     description: str = ""
@@ -55,10 +55,10 @@ class Spec(Options):
     """Rubrics written elsewhere, such as a human checklist. Each name is a row of the results."""
     models: dict[str, ModelConfig] = Field(default_factory=dict)
     """Models, under names that the other sections use."""
-    generate: GenerateOptions = GenerateOptions()
-    judge: JudgeOptions = JudgeOptions()
+    generate: GenerateOptions = Field(default_factory=GenerateOptions)
+    judge: JudgeOptions = Field(default_factory=JudgeOptions)
     judge_eval: EvaluationOptions | None = None
-    metrics: MetricOptions = MetricOptions()
+    metrics: MetricOptions = Field(default_factory=MetricOptions)
     trust: TrustOptions | None = None
     budget_usd: float | None = Field(default=None, ge=0)
     """A hard stop on what the experiment spends, over all its runs."""
@@ -66,6 +66,14 @@ class Spec(Options):
     """Run a paper when its files change. On by default only if no model is an endpoint."""
     schedule: str | None = None
     """A cron expression, in UTC. Setting it allows those runs to spend money."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _under_its_version(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        items = given.items() if isinstance(given, dict) else ()
+        is_first = any(str(key).lower() == "version" and value == 1 for key, value in items)
+        with defaults_of(1 if is_first else LATEST_SPEC_VERSION):
+            return validate(given)
 
     @property
     def skill_model(self) -> str | None:

@@ -63,9 +63,9 @@ def _explain(detail: ErrorDetails) -> str:
         case "extra_forbidden":
             return _unknown("key", key, _keys_at(detail["loc"][:-1]))
         case "missing":
-            return "this key is missing" + ("; add `version: 1`" if key == "version" else "")
+            return "this key is missing" + ("; add `version: 2`" if key == "version" else "")
         case "literal_error" if key == "version":
-            return f"this release reads version 1 (without quotes), not {detail['input']!r}"
+            return f"this release reads versions 1 and 2 (without quotes), not {detail['input']!r}"
         case "literal_error":
             choices = re.findall(r"'([^']*)'", detail["ctx"]["expected"])
             return _unknown("value", str(detail["input"]), choices)

@@ -7,8 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rubric_assets.errors import RubricsError, StopRunError
-from rubric_assets.llm.batch import BatchPendingError
+from rubric_assets.errors import RepliesPendingError, RubricsError, StopRunError
 from rubric_assets.llm.session import Session
 from rubric_assets.study.checks import run_checks
 from rubric_assets.study.stage import Cell, Stage
@@ -98,7 +97,7 @@ class _Computation:
                 return
             try:
                 await self._compute(cell_id, cell, session)
-            except BatchPendingError:
+            except RepliesPendingError:
                 pass
             except StopRunError as error:
                 self._stop(cell, error)

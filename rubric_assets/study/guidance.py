@@ -10,7 +10,7 @@ from rubric_assets.files import code_digest, digest
 from rubric_assets.generation.example import as_example, default_example
 from rubric_assets.generation.options import SETTINGS, ExampleOptions
 from rubric_assets.generation.skill import distil, read_skill, skill_digest
-from rubric_assets.generation.write import estimate, prompt_digest, write_rubric
+from rubric_assets.generation.write import estimate, generate_rubric, prompt_digest
 from rubric_assets.llm.interface import Message
 from rubric_assets.llm.session import Session
 from rubric_assets.ranges import Range
@@ -143,7 +143,7 @@ def _plan_skill(study: Study, _: str) -> list[Cell]:
 async def _record_and_distil(study: Study, paper: str, name: str, session: Session) -> Result:
     study.remember_skill_paper(paper)
     model = session.model(study.spec.models[name], stage=SKILL.name, paper=paper)
-    recorded = await write_rubric(
+    recorded = await generate_rubric(
         read_source(study.sources[paper]),
         _RECORDED,
         model,

@@ -10,11 +10,11 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import code_digest, digest
 from rubric_assets.generation.options import Setting
 from rubric_assets.generation.refine import refine
-from rubric_assets.generation.write import Estimate, estimate, prompt_digest, write_rubric
+from rubric_assets.generation.write import Estimate, estimate, generate_rubric, prompt_digest
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.session import Session
-from rubric_assets.rubric.reviews import ReviewedRubric, reviewed_rubrics
-from rubric_assets.rubric.rows import rubric_digest
+from rubric_assets.review.stored import ReviewedRubric, reviewed_rubrics
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.spec.model import NO_MODEL, Spec
 from rubric_assets.study.forecast import Forecast, forecast_writing
 from rubric_assets.study.guidance import (
@@ -157,7 +157,7 @@ class _Writer:
         if base:
             written = await refine(self._parsed, base.load(), model, open_embedder(), repeat=repeat)
         else:
-            written = await write_rubric(
+            written = await generate_rubric(
                 self._parsed,
                 setting,
                 model,

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.model import Rubric
-from rubric_assets.rubric.rows import criterion_rows, rubric_digest, rubric_from_rows
 from rubric_assets.study.stage import Stage
 from rubric_assets.study.study import Study
-from rubric_assets.warehouse.store import Store, StoredCell
+from rubric_assets.warehouse.rubric_rows import criterion_rows, rubric_from_rows
+from rubric_assets.warehouse.store import ResultStore, StoredCell
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.written import CriterionRow, RubricRow
 
@@ -16,10 +17,10 @@ from rubric_assets.warehouse.tables.written import CriterionRow, RubricRow
 class StoredRubric:
     row: RubricRow
     cell: StoredCell
-    store: Store
+    store: ResultStore
 
     @classmethod
-    def of(cls, store: Store, cell: StoredCell) -> "StoredRubric":
+    def of(cls, store: ResultStore, cell: StoredCell) -> "StoredRubric":
         (row,) = store.rows(cell, RubricRow)
         return cls(row, cell, store)
 

@@ -14,7 +14,7 @@ from rubric_assets.llm.session import Session
 from rubric_assets.project import Project
 from rubric_assets.spec.loading import SpecFile
 from rubric_assets.study.stage import WHOLE_EXPERIMENT, Cell, Stage, failing
-from rubric_assets.warehouse.store import Address, Attempt, RowType, Store, StoredCell
+from rubric_assets.warehouse.store import Address, Attempt, ResultStore, RowType, StoredCell
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Study:
         self.spec = spec_file.spec
         self.project = project
         self.replay = replay or Replay()
-        self.store = Store(project, self.spec.name)
+        self.store = ResultStore(project, self.spec.name)
         self._signatures: dict[Path, str] = {}
         self._found: dict[str, dict[Stage, dict[str, StoredCell | None]]] = {}
 

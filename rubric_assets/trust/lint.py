@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from rubric_assets.corpus.paper import Paper
+from rubric_assets.corpus.statements import sentences
 from rubric_assets.embedding import Embedder
 from rubric_assets.rubric.categories import with_categories
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.rubric.scoring import shares
 from rubric_assets.trust.lint_coverage import Gap, find_gaps, pointers
 from rubric_assets.trust.lint_numbers import PaperNumbers
-from rubric_assets.trust.lint_paper import sentences
 from rubric_assets.trust.lint_sources import Source, find_sources
 from rubric_assets.trust.lint_wording import demands, repeats, unverifiable_words
 from rubric_assets.warehouse.tables import Row

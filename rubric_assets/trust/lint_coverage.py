@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rubric_assets.corpus.paper import Paper
+from rubric_assets.corpus.statements import exhibits, experiments, section_number, sentences
 from rubric_assets.embedding import Embedder
 from rubric_assets.rubric.model import Criterion
-from rubric_assets.trust.lint_paper import exhibits, experiments, section_number, sentences
 from rubric_assets.trust.lint_sources import Source
 
 _COVERING_COSINE = 0.55

@@ -20,7 +20,7 @@ from rubric_assets.files import code_digest, digest, replacing, write_atomic
 from rubric_assets.llm.ledger import ledger_files
 from rubric_assets.project import Project
 from rubric_assets.warehouse.database import LEDGER_TABLE, DatabaseWriter, creating
-from rubric_assets.warehouse.store import Manifest, Store, StoredCell
+from rubric_assets.warehouse.store import Manifest, ResultStore, StoredCell
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.provenance import CellRow
 
@@ -29,12 +29,14 @@ _SPARE_SNAPSHOTS = 1  # for a reader who has resolved the link and not yet opene
 
 @dataclass(frozen=True)
 class _Contents:
-    manifests: dict[Store, Manifest]
+    manifests: dict[ResultStore, Manifest]
     calls: list[Path]
 
     @classmethod
     def of(cls, project: Project) -> "_Contents":
-        manifests = {store: found for store in Store.all(project) if (found := store.manifest())}
+        manifests = {
+            store: found for store in ResultStore.all(project) if (found := store.manifest())
+        }
         return cls(manifests, ledger_files(project.responses))
 
     @cached_property
@@ -96,7 +98,7 @@ def _build(snapshot: Path, contents: _Contents) -> None:
     write_atomic(snapshot.with_suffix(".built"), _stamp(snapshot))
 
 
-def _add_experiment(writer: DatabaseWriter, store: Store, manifest: Manifest) -> None:
+def _add_experiment(writer: DatabaseWriter, store: ResultStore, manifest: Manifest) -> None:
     current = {cell.id for cell in manifest.cells}
     replaced = [cell for cell in store.every_cell() if cell.id not in current]
     _add_cells(writer, store, manifest.cells, "main")
@@ -105,7 +107,7 @@ def _add_experiment(writer: DatabaseWriter, store: Store, manifest: Manifest) ->
 
 
 def _add_cells(
-    writer: DatabaseWriter, store: Store, cells: Sequence[StoredCell], schema: str
+    writer: DatabaseWriter, store: ResultStore, cells: Sequence[StoredCell], schema: str
 ) -> None:
     paths = defaultdict(list)
     for cell in cells:

@@ -71,13 +71,13 @@ class Manifest(Stamped):
     checks: list[CheckResultRow]
 
 
-class Store:
+class ResultStore:
     def __init__(self, project: Project, experiment: str) -> None:
         self.experiment = experiment
         self.folder = project.results / experiment
 
     @classmethod
-    def all(cls, project: Project) -> list["Store"]:
+    def all(cls, project: Project) -> list["ResultStore"]:
         return [cls(project, path.name) for path in sorted(project.results.glob("*/"))]
 
     def find(self, address: Address, cell_id: str) -> StoredCell | None:

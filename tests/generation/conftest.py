@@ -7,7 +7,7 @@ from rubric_assets.corpus.paper import Paper, Section
 from rubric_assets.corpus.reading import read_paper
 from rubric_assets.generation.example import default_example
 from rubric_assets.generation.options import SETTINGS, GenerateOptions
-from rubric_assets.generation.write import write_rubric
+from rubric_assets.generation.write import generate_rubric
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.session import Session
 from tests.support import writer
@@ -66,7 +66,7 @@ def write(with_model):
         given = {"example": default_example(), "skill": "Begin with the tables."}
         options = GenerateOptions(max_steps=max_steps)
         return with_model(
-            lambda model: write_rubric(paper, SETTINGS[setting], model, options, **given),
+            lambda model: generate_rubric(paper, SETTINGS[setting], model, options, **given),
             respond,
             **config,
         )

@@ -13,7 +13,7 @@ from rubric_assets.generation.example import default_example
 from rubric_assets.generation.options import SETTINGS, GenerateOptions
 from rubric_assets.generation.passages import Passage
 from rubric_assets.generation.stepwise import OneCriterion, held_to
-from rubric_assets.generation.write import estimate, write_rubric
+from rubric_assets.generation.write import estimate, generate_rubric
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer
 from rubric_assets.llm.schemas import reply_schema
@@ -44,7 +44,7 @@ class AnyChoice:
 
 def write(paper, name, model):
     given = {"example": default_example(), "skill": "Begin with the tables."}
-    return asyncio.run(write_rubric(paper, SETTINGS[name], model, GenerateOptions(), **given))
+    return asyncio.run(generate_rubric(paper, SETTINGS[name], model, GenerateOptions(), **given))
 
 
 @settings(max_examples=10)

@@ -32,7 +32,7 @@ def test_calls_go_in_one_batch_at_half_price_and_replay_without_it(asker, server
 def test_a_restart_collects_the_batch_and_submits_only_what_is_new(asker, server):
     server.hold_batches = True
     for count in (3, 3, 5):
-        assert set(verdicts(ask(asker, server, count, session=NO_WAIT))) == {"BatchPendingError"}
+        assert set(verdicts(ask(asker, server, count, session=NO_WAIT))) == {"RepliesPendingError"}
     server.hold_batches = False
     assert verdicts(ask(asker, server, 5, session=NO_WAIT)) == ["pass"] * 5
     assert sizes(server) == [3, 2]

@@ -12,7 +12,7 @@ import pytest
 from rubric_assets.errors import StopRunError
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.ledger import COLUMNS, Usage, ledger_files, usage
-from rubric_assets.llm.store import Store
+from rubric_assets.llm.store import ResponseStore
 from tests.support.asking import FAIL, Verdict, asked, question, questions, verdicts
 from tests.support.server import LoopbackServer, completion, error
 
@@ -141,7 +141,7 @@ def test_a_kill_while_the_ledger_is_written_neither_drops_nor_doubles_a_call(
     asker, server, monkeypatch
 ):
     asker.ask(server.base_url, questions(5))
-    file_away, moved = Store.file_away, []
+    file_away, moved = ResponseStore.file_away, []
 
     def die_on_the_third(store, key):
         moved.append(key)
@@ -149,7 +149,7 @@ def test_a_kill_while_the_ledger_is_written_neither_drops_nor_doubles_a_call(
             raise KeyboardInterrupt
         file_away(store, key)
 
-    monkeypatch.setattr(Store, "file_away", die_on_the_third)
+    monkeypatch.setattr(ResponseStore, "file_away", die_on_the_third)
     with pytest.raises(KeyboardInterrupt):
         asker.ledger()
     asker.ask(server.base_url, questions(7))

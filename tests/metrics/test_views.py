@@ -7,8 +7,8 @@ import pytest
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_rows
 from rubric_assets.rubric.model import Criterion, Rubric
-from rubric_assets.rubric.rows import criterion_rows
 from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import JudgmentRow
 from tests.metrics.rows import experiment_row, paper_row, rubric_row, score_row

@@ -4,8 +4,8 @@ from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_rows
 from rubric_assets.report.build import write_report
 from rubric_assets.rubric.model import Criterion, Rubric
-from rubric_assets.rubric.rows import criterion_rows
 from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables.evaluated import JudgeMetricRow
 from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow
 from rubric_assets.warehouse.tables.linted import CriterionSourceRow, LintFindingRow

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from rubric_assets.errors import InputError
 from rubric_assets.rubric.categories import infer_category, with_categories
 from rubric_assets.rubric.condense import condense
-from rubric_assets.rubric.rows import criterion_rows, rubric_digest, rubric_from_rows
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.scoring import Score, code_only, importances, score, shares, signed_score
 from rubric_assets.rubric.validation import validate
+from rubric_assets.warehouse.rubric_rows import criterion_rows, rubric_from_rows
 from tests.rubric.strategies import (
     KINDS,
     any_rubric,

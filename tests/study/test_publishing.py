@@ -11,7 +11,7 @@ import pytest
 from rubric_assets.project import Project
 from rubric_assets.warehouse.publish import publish
 from rubric_assets.warehouse.querying import query
-from rubric_assets.warehouse.store import Address, Manifest, Store
+from rubric_assets.warehouse.store import Address, Manifest, ResultStore
 from rubric_assets.warehouse.tables.inputs import SectionRow
 
 ANALYST = """
@@ -29,7 +29,7 @@ def project(tmp_path):
 
 
 def release(project, heading, paper="p"):
-    store, said = Store(project, "e"), []
+    store, said = ResultStore(project, "e"), []
     row = SectionRow(paper=paper, position=0, heading=heading, text="")
     facts = {"key": "k", "inputs": {}, "spec_hash": ""}
     cell = store.save(Address(asset="a", paper=paper), heading, [row], facts)

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from rubric_assets.errors import InputError
-from rubric_assets.rubric.reviews import Correction, PaperReviews
+from rubric_assets.review.stored import Correction, PaperReviews
 from rubric_assets.study.judging_desk import judge_version
 from rubric_assets.study.rubrics import all_rubrics
 from tests.support.projects import FIRST, SECOND, SmallProject

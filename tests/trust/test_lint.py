@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from rubric_assets.corpus.paper import Paper, Section
 from rubric_assets.corpus.reading import read_paper
+from rubric_assets.corpus.statements import roles
 from rubric_assets.rubric.model import Branch, Criterion, Rubric
 from rubric_assets.rubric.reading import read_rubric
 from rubric_assets.trust.lint import lint, lint_rows
 from rubric_assets.trust.lint_numbers import PaperNumbers
-from rubric_assets.trust.lint_paper import roles
 from tests.support.embedder import WordEmbedder
 
 DEMO = Path(__file__).parents[2] / "specs" / "demo" / "papers"

@@ -11,7 +11,7 @@ from rubric_assets.judging.evidence.kinds import kind_of
 from rubric_assets.trust.variants.edits import Change, Edit, replace_columns, replace_lines
 from rubric_assets.trust.variants.notebooks import is_notebook
 from rubric_assets.trust.variants.settings import (
-    Setting,
+    Hyperparameter,
     settings_in,
     settings_in_effect,
     settings_in_text,
@@ -61,14 +61,14 @@ def change_hyperparameter(survey: Survey) -> Iterator[Change]:
             )
 
 
-def _grouped(settings: Iterable[Setting]) -> dict[Key, list[Setting]]:
-    groups: dict[Key, list[Setting]] = defaultdict(list)
+def _grouped(settings: Iterable[Hyperparameter]) -> dict[Key, list[Hyperparameter]]:
+    groups: dict[Key, list[Hyperparameter]] = defaultdict(list)
     for setting in settings:
         groups[setting.name.lower().replace("-", "_"), setting.value].append(setting)
     return groups
 
 
-def _text_settings(survey: Survey) -> Iterator[Setting]:
+def _text_settings(survey: Survey) -> Iterator[Hyperparameter]:
     for path in survey.own:
         text = survey.files[path]
         is_config = kind_of(path) == "config" and len(text) < _LARGEST_CONFIG
@@ -87,7 +87,7 @@ def _names_read(survey: Survey) -> set[str]:
     return {name.lower() for name in names}
 
 
-def _matters(key: Key, read: set[str], in_text: dict[Key, list[Setting]]) -> bool:
+def _matters(key: Key, read: set[str], in_text: dict[Key, list[Hyperparameter]]) -> bool:
     name, value = key
     commands = {
         given
@@ -99,7 +99,7 @@ def _matters(key: Key, read: set[str], in_text: dict[Key, list[Setting]]) -> boo
     return value not in (0, 1) and name in read and not overridden and not _INCIDENTAL.search(name)
 
 
-def _other_value(places: list[Setting], stated: set[float]) -> str | None:
+def _other_value(places: list[Hyperparameter], stated: set[float]) -> str | None:
     """Far from the old value, of the same type, and none that the paper also uses."""
     value = places[0].value
     whole = any(place.literal.replace("_", "").isdigit() for place in places)
@@ -112,7 +112,7 @@ def _other_value(places: list[Setting], stated: set[float]) -> str | None:
     return None
 
 
-def _edits(survey: Survey, places: list[Setting], literal: str) -> Iterator[Edit]:
+def _edits(survey: Survey, places: list[Hyperparameter], literal: str) -> Iterator[Edit]:
     spans: dict[tuple[str, int], set[tuple[int, int, str]]] = defaultdict(set)
     for place in places:
         spans[place.path, place.line].add(

@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"\s*(#|//|%|;|\*|/\*)")
 
 
 @dataclass(frozen=True)
-class Setting:
+class Hyperparameter:
     name: str
     literal: str
     path: str
@@ -30,22 +30,24 @@ class Setting:
         return float(self.literal.replace("_", ""))
 
 
-def settings_in_text(path: str, text: str) -> Iterator[Setting]:
+def settings_in_text(path: str, text: str) -> Iterator[Hyperparameter]:
     for number, line in enumerate(text.split("\n"), start=1):
         if len(line) < 2000 and not _COMMENT.match(line):
             for found in _IN_TEXT.finditer(line.partition(" #")[0]):
                 name = found["flag"] or found["key"]
-                yield Setting(name, found["literal"], path, number, found.start("literal"))
+                yield Hyperparameter(name, found["literal"], path, number, found.start("literal"))
 
 
-def settings_in(module: Module, nodes: Sequence[ast.AST]) -> Iterator[Setting]:
+def settings_in(module: Module, nodes: Sequence[ast.AST]) -> Iterator[Hyperparameter]:
     for node in nodes:
         for name, value in _named_values(node):
             if isinstance(value, ast.Constant) and type(value.value) in (int, float):
                 start, end = module.columns(value)
                 literal = module.lines[value.lineno - 1][start:end]
                 if re.fullmatch(_LITERAL, literal):
-                    yield Setting(name.lstrip("-"), literal, module.path, value.lineno, start)
+                    yield Hyperparameter(
+                        name.lstrip("-"), literal, module.path, value.lineno, start
+                    )
 
 
 def _named_values(node: ast.AST) -> Iterator[tuple[str, ast.expr | None]]:
@@ -89,7 +91,7 @@ def _defaults(function: Function) -> Iterator[tuple[str, float, ast.expr | None]
 
 def settings_in_effect(
     modules: Sequence[Module], definitions: Sequence[Definition]
-) -> Iterator[Setting]:
+) -> Iterator[Hyperparameter]:
     """Those in code that runs, without the defaults that every caller overrides."""
     running = [(module, _outside_definitions(module.tree)) for module in modules]
     running += [(d.module, _outside_definitions(d.node)) for d in definitions]

@@ -27,6 +27,10 @@ class JudgmentRow(Row):
     unsupported: Annotated[bool, "A pass with no citation that holds."] = False
     agreement: Annotated[float | None, "Share of votes for the verdict; NULL with one vote."] = None
     escalated: Annotated[bool, "The stronger model decided it."] = False
+    finding: Annotated[
+        str | None, "met, differs, absent or not_shown; NULL from a judge that does not say."
+    ] = None
+    doubtful: Annotated[bool | None, "The judge said that it is unsure; NULL if unknown."] = None
     corrected_from: Annotated[str | None, "The judge's verdict, where a review set this one."] = (
         None
     )

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import cast
 
-from rubric_assets.files import digest
 from rubric_assets.rubric.categories import with_categories
+from rubric_assets.rubric.identity import ancestors_json
 from rubric_assets.rubric.model import Branch, Category, Criterion, Rubric, Scale
 from rubric_assets.rubric.scoring import importances, shares
 from rubric_assets.warehouse.tables.written import CriterionRow
@@ -26,7 +26,7 @@ def criterion_rows(paper: str, rubric_id: str, rubric: Rubric) -> list[Criterion
             share=share[criterion.id],
             category=str(criterion.category),
             category_inferred=criterion.category_inferred,
-            ancestors=_ancestors_json(criterion.ancestors),
+            ancestors=ancestors_json(criterion.ancestors),
             tags=list(criterion.tags),
         )
         for position, criterion in enumerate(with_categories(rubric).criteria)
@@ -47,22 +47,6 @@ def rubric_from_rows(rows: Iterable[CriterionRow], scale: str | None) -> Rubric:
         for row in sorted(rows, key=lambda row: row.position)
     )
     return Rubric(criteria, cast(Scale, scale or "importance"))
-
-
-def rubric_digest(rubric: Rubric) -> str:
-    """The same before and after a trip through rows."""
-    return digest(
-        rubric.scale,
-        [
-            (c.id, c.text, float(c.weight), c.category, _ancestors_json(c.ancestors), c.tags)
-            for c in with_categories(rubric).criteria
-        ],
-    )
-
-
-def _ancestors_json(ancestors: tuple[Branch, ...]) -> str:
-    branches = [{"id": b.id, "text": b.text, "weight": float(b.weight)} for b in ancestors]
-    return json.dumps(branches, ensure_ascii=False)
 
 
 @lru_cache(maxsize=64)  # neighbouring leaves then share one copy

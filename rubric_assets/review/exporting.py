@@ -10,10 +10,10 @@ from typing import Any
 import duckdb
 
 from rubric_assets.errors import InputError
+from rubric_assets.review.sheets import Subject, VerdictOrigin, origin_cell, rubric_sheet
 from rubric_assets.rubric.model import Rubric
-from rubric_assets.rubric.review_sheets import Subject, VerdictOrigin, origin_cell, rubric_sheet
-from rubric_assets.rubric.rows import rubric_from_rows
 from rubric_assets.warehouse.querying import reading
+from rubric_assets.warehouse.rubric_rows import rubric_from_rows
 from rubric_assets.warehouse.tables.written import CriterionRow
 
 _SHOWN_CHARACTERS = 4000

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rubric_assets.errors import InputError
-from rubric_assets.rubric.fields import Entry, as_text
-from rubric_assets.rubric.review_sheets import (
+from rubric_assets.review.sheets import (
     CriterionOrigin,
     Subject,
     VerdictOrigin,
@@ -13,8 +12,9 @@ from rubric_assets.rubric.review_sheets import (
     read_origin,
     reviewed_verdict,
 )
-from rubric_assets.rubric.reviews import PaperReviews
-from rubric_assets.rubric.rows import rubric_digest
+from rubric_assets.review.stored import PaperReviews
+from rubric_assets.rubric.fields import Entry, as_text
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.tabular import read_table
 
 

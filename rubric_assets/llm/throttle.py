@@ -12,15 +12,15 @@ from rubric_assets.llm.call import Call
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.journal import Hold
 from rubric_assets.llm.refusals import LONGEST_WAIT_S
-from rubric_assets.llm.run import Run
+from rubric_assets.llm.session_state import SessionState
 
 _POLL_S = 0.05
 _ROOM_PER_REPLY = 64 * 1024
 
 
-class Lane:
-    def __init__(self, run: Run, config: ModelConfig, address: str) -> None:
-        self._run, self._journal, self._config = run, run.journal, config
+class Throttle:
+    def __init__(self, state: SessionState, config: ModelConfig, address: str) -> None:
+        self._state, self._journal, self._config = state, state.journal, config
         self._name = digest(address, config.model)[:12]
         # Only the first in each queue looks at the journal, however many calls wait.
         self._entering, self._pacing = asyncio.Lock(), asyncio.Lock()
@@ -36,9 +36,9 @@ class Lane:
         while True:
             async with self._entering_again if call.again else self._entering:
                 entered = await self._wait_for_room(call)
-            if entered or self._run.store.has(call.key):
+            if entered or self._state.store.has(call.key):
                 return entered
-            await self._run.sleep(4 * _POLL_S)
+            await self._state.sleep(4 * _POLL_S)
 
     def leave(self, call: Call, usd: float | None) -> None:
         """`usd` is None when no reply came."""
@@ -56,8 +56,8 @@ class Lane:
                 self._answered.clear()
                 await self._answered.wait()
             while (delay := self._take_start(call)) > 0:
-                await self._run.sleep(delay)
-        self._run.check()
+                await self._state.sleep(delay)
+        self._state.check()
         self._sending += 1
         try:
             yield
@@ -75,13 +75,13 @@ class Lane:
 
     async def _wait_for_room(self, call: Call) -> bool:
         while True:
-            self._run.check()
+            self._state.check()
             self._changed.clear()
             its_turn = call.again or not self._entering_again.locked()
             if its_turn and self._mine < self._config.concurrency:
                 with self._journal.turn():
                     self._check_on_others()
-                    if call.key in self._journal.holds or self._run.store.has(call.key):
+                    if call.key in self._journal.holds or self._state.store.has(call.key):
                         return False
                     if self._hold(call):
                         return True
@@ -95,10 +95,10 @@ class Lane:
             self._checked_on_others_at = time.monotonic()
 
     def _hold(self, call: Call) -> bool:
-        journal, budget, quote = self._journal, self._run.budget, call.quote
+        journal, budget, quote = self._journal, self._state.budget, call.quote
         if journal.in_flight[self._name] >= self._config.concurrency:
             return False
-        if shutil.disk_usage(self._run.store.root).free < _ROOM_PER_REPLY * (
+        if shutil.disk_usage(self._state.store.root).free < _ROOM_PER_REPLY * (
             len(journal.holds) + 1
         ):
             raise OSError(errno.ENOSPC, "the disk is full")

@@ -6,9 +6,9 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from rubric_assets.project import Project
-from rubric_assets.rubric.reviews import Correction, corrected_verdicts, reviewed_rubrics
-from rubric_assets.rubric.rows import criterion_rows
+from rubric_assets.review.stored import Correction, corrected_verdicts, reviewed_rubrics
 from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow
 from rubric_assets.warehouse.tables.written import RubricRow

@@ -12,14 +12,14 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from rubric_assets.errors import InputError
+from rubric_assets.review.stored import Correction
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.entries import build_rubric
 from rubric_assets.rubric.fields import Entry, Parsed, as_category, as_number, as_text, as_verdict
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.model import Rubric, Scale, Verdict
 from rubric_assets.rubric.native import native_rows
 from rubric_assets.rubric.nesting import nested
-from rubric_assets.rubric.reviews import Correction
-from rubric_assets.rubric.rows import rubric_digest
 from rubric_assets.rubric.validation import refuse
 
 _FolderName = Annotated[str, Field(pattern=r"^[^/\\\x00]*[^/\\\x00.][^/\\\x00]*$")]

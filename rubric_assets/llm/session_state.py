@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 
 from rubric_assets.errors import StopRunError
 from rubric_assets.llm.budget import Budget
-from rubric_assets.llm.store import Record, Store
+from rubric_assets.llm.store import Record, ResponseStore
 
 Result = TypeVar("Result")
 
 
-class Run:
+class SessionState:
     def __init__(
-        self, store: Store, budget: Budget, warn: Callable[[str], None], ask_again: bool
+        self, store: ResponseStore, budget: Budget, warn: Callable[[str], None], ask_again: bool
     ) -> None:
         self.store = store
         self.ask_again = ask_again

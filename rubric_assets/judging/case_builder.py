@@ -17,7 +17,7 @@ from rubric_assets.llm.interface import Request
 
 
 @dataclass(frozen=True)
-class Dossier:
+class CaseBuilder:
     search: Search
     paper: PaperSearch | None
     options: JudgeOptions

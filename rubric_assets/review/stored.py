@@ -14,8 +14,8 @@ from pydantic import BaseModel, ValidationError
 from rubric_assets.errors import InputError
 from rubric_assets.files import read_text, write_atomic
 from rubric_assets.rubric.documents import load_json
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.model import Rubric
-from rubric_assets.rubric.rows import rubric_digest
 from rubric_assets.rubric.validation import MAX_MB, validate
 
 _FORMAT_VERSION = 1
