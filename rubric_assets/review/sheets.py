@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from rubric_assets.errors import InputError
-from rubric_assets.review.stored import Correction
+from rubric_assets.review.stored import ReviewedVerdict
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.entries import build_rubric
 from rubric_assets.rubric.fields import Entry, Parsed, as_category, as_number, as_text, as_verdict
@@ -108,7 +108,7 @@ def edited_rubric(rows: list[tuple[Entry, CriterionOrigin | None]], where: str) 
     return _with_exact_texts(rubric, origins)
 
 
-def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> Correction | None:
+def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> ReviewedVerdict | None:
     """None for a row that the reviewer neither changed nor confirmed."""
     where = f"{where}: {entry.place}"
     if not _has_text(entry, origin.text):
@@ -127,7 +127,7 @@ def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> Correct
         return None
     if given is None or given == "error":
         raise InputError(f"{where}: the verdict must be pass or fail, not {as_text(verdict)!r}")
-    return Correction(
+    return ReviewedVerdict(
         rubric_id=origin.subject.rubric_id,
         candidate=origin.candidate,
         candidate_hash=origin.candidate_hash,

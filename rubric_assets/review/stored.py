@@ -33,7 +33,7 @@ class ReviewedRubric:
 
 
 @dataclass(frozen=True)
-class Correction:
+class ReviewedVerdict:
     """A reviewer's verdict, which either corrects the judge's or confirms it."""
 
     rubric_id: str
@@ -54,7 +54,7 @@ class _RubricFile(BaseModel):
 
 
 class _VerdictsFile(BaseModel):
-    verdicts: list[Correction]
+    verdicts: list[ReviewedVerdict]
 
 
 def reviewed_rubrics(reviews_dir: Path, experiment: str, paper: str) -> list[ReviewedRubric]:
@@ -67,7 +67,7 @@ def reviewed_rubrics(reviews_dir: Path, experiment: str, paper: str) -> list[Rev
     return found
 
 
-def corrected_verdicts(reviews_dir: Path, experiment: str, paper: str) -> list[Correction]:
+def corrected_verdicts(reviews_dir: Path, experiment: str, paper: str) -> list[ReviewedVerdict]:
     """The latest review of each verdict."""
     latest = {
         (c.rubric_id, c.candidate, c.candidate_hash, c.criterion_id, c.criterion_text): c
@@ -99,7 +99,9 @@ class PaperReviews:
             self._write("rubric", source, origin | {"rubric": asdict(rubric)})
         return f"{parent_id}@v{version}", True
 
-    def add_verdicts(self, corrections: Sequence[Correction], source: str) -> list[Correction]:
+    def add_verdicts(
+        self, corrections: Sequence[ReviewedVerdict], source: str
+    ) -> list[ReviewedVerdict]:
         """Store those that are not in force already, and return them."""
         with self._lock():
             in_force = set(corrected_verdicts(self.reviews_dir, self.experiment, self.paper))

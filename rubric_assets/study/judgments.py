@@ -10,7 +10,8 @@ from rubric_assets.generation.extract import extract
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
 from rubric_assets.ranges import Range
-from rubric_assets.review.stored import Correction, corrected_verdicts
+from rubric_assets.review.stored import ReviewedVerdict as Correction
+from rubric_assets.review.stored import corrected_verdicts
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.spec.model import NO_MODEL
 from rubric_assets.study.candidates import CANDIDATES

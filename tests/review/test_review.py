@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from rubric_assets.project import Project
-from rubric_assets.review.stored import Correction, corrected_verdicts, reviewed_rubrics
+from rubric_assets.review.stored import ReviewedVerdict, corrected_verdicts, reviewed_rubrics
 from rubric_assets.warehouse.publish import build_database
 from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables.inputs import CandidateRow
@@ -154,8 +154,8 @@ def test_verdicts_are_corrected_or_confirmed_and_the_latest_counts(project, expo
     assert send_back(rows)["n_new"] == 0
     send_back([rows[0] | {"verdict": "fail"}])
     assert corrected_verdicts(project.reviews, "study", "p") == [
-        Correction(FLAT, "agent", "h", "c1", "=α is set ", "fail", ""),
-        Correction(FLAT, "agent", "h", "c2", "a\r\nb\x08", "pass", "see b.py"),
+        ReviewedVerdict(FLAT, "agent", "h", "c1", "=α is set ", "fail", ""),
+        ReviewedVerdict(FLAT, "agent", "h", "c2", "a\r\nb\x08", "pass", "see b.py"),
     ]
     assert len(list(project.reviews.rglob("*.json"))) == 2
 
