@@ -1,6 +1,6 @@
 """A parsed paper, and where it came from."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +24,10 @@ class Paper:
     """Clarifications for whoever reproduces the paper."""
     judge_addendum: str = ""
     """Clarifications for the judge alone."""
+    files: tuple[Path, ...] = field(default=(), compare=False, kw_only=True)
+    """Every file that it was read from: the document, what that inputs, and those beside it."""
+    unread: tuple[str, ...] = ()
+    """What the document shows and the text lacks, in short sentences."""
 
     @cached_property
     def text(self) -> str:
@@ -32,7 +36,11 @@ class Paper:
 
     @cached_property
     def digest(self) -> str:
-        return digest(asdict(self))
+        content = asdict(self)
+        del content["files"]
+        if not self.unread:
+            del content["unread"]
+        return digest(content)
 
 
 @dataclass(frozen=True)

@@ -29,14 +29,19 @@ def read_paper(path: Path) -> Paper:
     if not any(re.search(r"\w", section.text) for section in found):
         raise InputError(f"{document}: it holds no text. Give the paper as {_FORMATS}")
     home = paper_files.home(path)
-    title = read_sidecar(paper_files.config(home)).get("title") or outline.title
+    config = paper_files.config(home)
+    addendum, judge_addendum = paper_files.addendum(home), paper_files.judge_addendum(home)
+    read = (document, *outline.files, config, addendum, judge_addendum)
+    title = read_sidecar(config).get("title") or outline.title
     return Paper(
         id=bare_name(home),
         title=tidy_heading(title).rstrip("∗†‡⋆ ") or bare_name(home),
         sections=found,
         format=file_format,
-        addendum=_addendum(paper_files.addendum(home)),
-        judge_addendum=_addendum(paper_files.judge_addendum(home)),
+        addendum=_addendum(addendum),
+        judge_addendum=_addendum(judge_addendum),
+        files=tuple(dict.fromkeys(file for file in read if file and file.is_file())),
+        unread=outline.unread,
     )
 
 

@@ -51,6 +51,7 @@ def _outline(source: Source, where: str) -> Outline:
     return Outline(
         restore_literals(renderer.render(group(text, title.end())[0])) if title else "",
         [_block(part.strip()) for part in re.split(r"\n\s*\n", rendered)],
+        files=source.files,
     )
 
 

@@ -41,6 +41,7 @@ class Source:
     packages: str
     """The style files that come with it, for the macros that they define."""
     bibliography: str
+    files: tuple[Path, ...]
 
 
 def read_source(path: Path) -> Source:
@@ -52,6 +53,9 @@ def read_source(path: Path) -> Source:
         text,
         packages="\n".join(files[name] for name in files if posixpath.basename(name) in styles),
         bibliography="\n".join(files[name] for name in files if name.endswith(".bbl")),
+        files=tuple((path if path.is_dir() else path.parent) / name for name in files)
+        if path.is_dir() or path.name in files
+        else (),
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from rubric_assets.corpus.formats.headings import APPENDIX, CAPTION, REFERENCES
 from rubric_assets.corpus.paper import Section
@@ -30,6 +31,9 @@ Block = Heading | str
 class Outline:
     title: str
     blocks: list[Block]
+    unread: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+    """Those that the reader opened by itself."""
 
 
 def tidy_heading(text: str) -> str:
