@@ -9,9 +9,11 @@ from rubric_assets.rubric import fields
 from rubric_assets.rubric.fields import Entry, Parsed, as_number, as_text, as_verdict
 from rubric_assets.rubric.model import Branch, Criterion, Rubric, Scale, Verdict
 from rubric_assets.rubric.validation import (
+    Fault,
     check_size,
     describe,
     refuse,
+    refuse_criteria,
     validate,
     weight_problem,
 )
@@ -23,7 +25,7 @@ def build_rubric(parsed: Parsed, where: str) -> Rubric:
     if not entries:
         validate(Rubric(()), where)
     weight_field, scale = _weighting(parsed, entries, where)
-    problems: list[str] = []
+    problems: list[tuple[Fault, str]] = []
     criteria: list[Criterion] = []
     path: list[Branch] = []
     for (entry, depth), id_ in zip(walked, _unique_ids(entries), strict=True):
@@ -34,7 +36,7 @@ def build_rubric(parsed: Parsed, where: str) -> Rubric:
             path.append(node)
         else:
             criteria.append(_criterion(entry, node, tuple(path)))
-    refuse(problems, where)
+    refuse_criteria(problems, where)
     rubric = Rubric(tuple(criteria), scale)
     validate(rubric, where)
     return rubric
@@ -130,15 +132,17 @@ def _weight(entry: Entry, name: str) -> float:
     return as_number(value)
 
 
-def _problems(entry: Entry, node: Branch, weight_field: str, scale: Scale) -> Iterator[str]:
+def _problems(
+    entry: Entry, node: Branch, weight_field: str, scale: Scale
+) -> Iterator[tuple[Fault, str]]:
     if not entry.children and not node.text:
-        yield f"{_name(entry)}: its text is missing or empty"
+        yield "empty", f"{_name(entry)}: its text is missing or empty"
     if problem := weight_problem(node.weight, scale):
         if weight_field == "criterion_weight":
             problem = f"criterion_weight must be one of {', '.join(fields.PROFBENCH_WEIGHTS)}"
         value = entry.fields.get(weight_field)
         found = "it is missing" if value in (None, "") else f"it is {_shown(value)}"
-        yield f"{_name(entry)}: {problem}, but {found}"
+        yield "importance", f"{_name(entry)}: {problem}, but {found}"
 
 
 def _unique_ids(entries: list[Entry]) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from textwrap import shorten
+from typing import Literal
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric.model import Branch, Criterion, Rubric, Scale
@@ -13,6 +14,21 @@ MAX_CRITERIA = 20_000
 MAX_DEPTH = 40
 _PROBLEMS_SHOWN = 5
 
+Fault = Literal["importance", "empty", "schema"]
+
+
+class CriterionError(InputError):
+    """Criteria have a weight off the scale, no text, or the same id. The message names them."""
+
+    def __init__(self, message: str, *faults: Fault) -> None:
+        super().__init__(message)
+        self.faults = faults
+
+    @property
+    def fault(self) -> Fault:
+        """That of the first criterion named."""
+        return self.faults[0]
+
 
 def validate(rubric: Rubric, where: str) -> None:
     """Raise InputError, starting with `where`, unless the rubric gives a score."""
@@ -22,13 +38,16 @@ def validate(rubric: Rubric, where: str) -> None:
     branches = dict.fromkeys(branch for c in rubric.criteria for branch in c.ancestors)
     nodes: list[Branch | Criterion] = [*branches, *rubric.criteria]
     uses = Counter(node.id for node in nodes)
-    problems = [f"the id {id_!r} is used {n} times" for id_, n in uses.items() if n > 1]
+    problems: list[tuple[Fault, str]] = [
+        ("schema", f"the id {id_!r} is used {n} times") for id_, n in uses.items() if n > 1
+    ]
     for node in nodes:
         if isinstance(node, Criterion) and not node.text.strip():
-            problems.append(f"criterion {node.id} has no text")
+            problems.append(("empty", f"criterion {node.id} has no text"))
         if problem := weight_problem(node.weight, rubric.scale):
-            problems.append(f"{describe(node.id, node.text)}: {problem}, not {node.weight:g}")
-    refuse(problems, where)
+            name = describe(node.id, node.text)
+            problems.append(("importance", f"{name}: {problem}, not {node.weight:g}"))
+    refuse_criteria(problems, where)
     if not any(share > 0 for share in exact_shares(rubric).values()):
         raise InputError(
             f"{where}: no criterion carries a positive weight, so no score can be computed"
@@ -64,8 +83,18 @@ def describe(id_: str, text: str) -> str:
 
 def refuse(problems: list[str], where: str) -> None:
     """Raise several problems at once, so that one round of edits can fix them."""
+    if problems:
+        raise InputError(_listed(problems, where))
+
+
+def refuse_criteria(problems: list[tuple[Fault, str]], where: str) -> None:
+    if problems:
+        message = _listed([problem for _, problem in problems], where)
+        raise CriterionError(message, *dict.fromkeys(fault for fault, _ in problems))
+
+
+def _listed(problems: list[str], where: str) -> str:
     lines = [f"{where}: {problem}" for problem in problems[:_PROBLEMS_SHOWN]]
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"and {len(problems) - _PROBLEMS_SHOWN} more")
-    if lines:
-        raise InputError("\n".join(lines))
+    return "\n".join(lines)
