@@ -31,9 +31,27 @@ class Criterion:
     ancestors: tuple[Branch, ...] = ()
     """From the root down; empty in a checklist."""
     tags: tuple[str, ...] = ()
+    quote: str = ""
+    """The paper's own words that support it, where its writer gave them."""
+    place: str = ""
+    """The heading of the section that holds `quote`."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a writer reports beside the criteria. It is never graded."""
+
+    kind: Literal["contradiction", "set_aside", "dropped"]
+    text: str
+    quote: str = ""
+    place: str = ""
+    other_quote: str = ""
+    """In a contradiction, the words that disagree with `quote`."""
+    other_place: str = ""
 
 
 @dataclass(frozen=True)
 class Rubric:
     criteria: tuple[Criterion, ...]
     scale: Scale = "importance"
+    notes: tuple[Note, ...] = ()

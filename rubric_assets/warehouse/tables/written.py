@@ -49,6 +49,28 @@ class CriterionRow(Row):
     category_inferred: Annotated[bool, "True when the category was guessed from the text."]
     ancestors: Annotated[str, "JSON list of {id, text, weight} from a tree's root down."]
     tags: Annotated[list[str], "Labels that the rubric's own format gives it."]
+    quote: Annotated[str | None, "The paper's words that support it, if its writer gave them."] = (
+        None
+    )
+    place: Annotated[str | None, "The heading of the section that holds the quote."] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RubricNoteRow(Row):
+    """What a rubric's writer reported and did not grade."""
+
+    table = "rubric_notes"
+    paper: PaperId
+    rubric_id: RubricId
+    position: Annotated[int, "Order among the rubric's notes, from 0."]
+    kind: Annotated[
+        str, "contradiction (in the paper), set_aside (a part of it) or dropped (a criterion)."
+    ]
+    text: Annotated[str, "What it is about, and why."]
+    quote: Annotated[str | None, "In a contradiction, the paper's words."] = None
+    place: Annotated[str | None, "The heading of the section that holds the quote."] = None
+    other_quote: Annotated[str | None, "The paper's words that disagree with the quote."] = None
+    other_place: Annotated[str | None, "The heading of the section that holds those."] = None
 
 
 @dataclass(frozen=True, kw_only=True)
