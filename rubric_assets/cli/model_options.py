@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from rubric_assets.llm.config import ModelConfig
     from rubric_assets.llm.session import Session
 
-_LOCAL = "local:"
 _SESSION_FLAGS = "rubric_assets.session"
 _OPTIONS = (
     click.option("--model", help="A model's name at an endpoint, or local:NAME from Hugging Face."),
@@ -58,8 +57,22 @@ def open_session() -> "Session":
     context = click.get_current_context(silent=True)
     flags = context.meta.get(_SESSION_FLAGS, {}) if context else {}
     return Session(
-        Project().responses, experiment="cli", warn=lambda text: note(f"Warning: {text}"), **flags
+        Project().responses,
+        experiment="cli",
+        former_base_url=_former_base_url(),
+        warn=lambda text: note(f"Warning: {text}"),
+        **flags,
     )
+
+
+def _former_base_url() -> str | None:
+    """Release 0.1.0 had OPENAI_BASE_URL in the keys of one-off commands' replies."""
+    from rubric_assets.llm.config import plain_url
+
+    try:
+        return plain_url(os.environ.get("OPENAI_BASE_URL", ""))
+    except ValueError:
+        return None
 
 
 def _config(given: dict[str, Any]) -> "ModelConfig | None":
@@ -70,13 +83,15 @@ def _config(given: dict[str, Any]) -> "ModelConfig | None":
     from pydantic import ValidationError
 
     from rubric_assets.llm.config import ModelConfig
+    from rubric_assets.llm.providers import PROVIDER_NAMES, provider_named
 
     fields = given | {"params": dict(map(_parameter, given.get("params", ())))}
-    if given["model"].startswith(_LOCAL):
-        fields |= {"provider": "local", "model": given["model"].removeprefix(_LOCAL)}
-    else:
-        usual = {"base_url": os.environ.get("OPENAI_BASE_URL") or None}
-        fields = usual | {"api_key_env": "OPENAI_API_KEY"} | fields
+    prefix, colon, name = given["model"].partition(":")
+    # At a gateway, `openai:` is a part of the model's name.
+    if colon and prefix.lower() in set(PROVIDER_NAMES) - {"openai"}:
+        fields |= {"provider": prefix.lower(), "model": name}
+    if "base_url" in fields:  # An address that the user types may have the usual key.
+        fields.setdefault("api_key_env", provider_named(fields.get("provider", "openai")).key_env)
     try:
         return ModelConfig.model_validate(fields)
     except ValidationError as error:

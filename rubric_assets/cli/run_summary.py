@@ -139,7 +139,7 @@ def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
 def _small_model_remark(study: Study, name: str) -> str | None:
     config = study.spec.models[name]
     # Model names carry their size: 135M or 360M, against 8B.
-    if config.provider != "local" or not re.search(r"\d+M\b", config.model, re.IGNORECASE):
+    if not config.traits.in_process or not re.search(r"\d+M\b", config.model, re.IGNORECASE):
         return None
     lines = study.spec_file.text.splitlines()
     line = next((n for n, text in enumerate(lines, start=1) if config.model in text), 1)

@@ -50,8 +50,7 @@ def user(text: str) -> Message:
 
 
 def is_stepwise(config: ModelConfig) -> bool:
-    """A model small enough to run in this process manages one criterion at a time."""
-    return config.provider == "local"
+    return config.stepwise
 
 
 async def gather_all(calls: Iterable[Awaitable[_Value]]) -> list[_Value]:

@@ -190,7 +190,7 @@ class Judge:
                 await calls.start(panel, case, request)
 
     def _calls_ahead(self) -> int:
-        if any(config.batch for config in self._configs):
+        if any(config.deferred for config in self._configs):
             return sys.maxsize
         return 2 * max((c.concurrency for c in self._configs), default=0) + _RETRIEVED_TOGETHER
 

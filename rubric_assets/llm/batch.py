@@ -37,10 +37,8 @@ class _Waiting:
 
 
 class Batcher:
-    def __init__(
-        self, state: SessionState, endpoint: Endpoint, config: ModelConfig, wait: bool
-    ) -> None:
-        self._state, self._endpoint, self._config, self._wait = state, endpoint, config, wait
+    def __init__(self, state: SessionState, endpoint: Endpoint, config: ModelConfig) -> None:
+        self._state, self._endpoint, self._config = state, endpoint, config
         self._folder = state.store.root / "batches" / digest(endpoint.address, config.model)[:12]
         self._waiting: dict[str, _Waiting] = {}
         self._worker: asyncio.Task[None] | None = None
@@ -107,7 +105,7 @@ class Batcher:
         while unsent and (job := await self._submit(unsent, others_open=bool(jobs))):
             jobs.append(job)
             unsent = unsent[len(job.sent) :]
-        if jobs and not self._wait:
+        if jobs and not self._state.wait_for_batches:
             pending = f"{self._config.model}: waiting for a batch; run again to collect it"
             for key in considered:
                 self._resolve(key, RepliesPendingError(pending))

@@ -23,7 +23,7 @@ _LONGEST_BACKOFF_S = 30
 _FAILURES_IN_A_ROW = 25
 
 
-class Provider(Protocol):
+class Connection(Protocol):
     address: str
 
     async def send(self, body: dict[str, Any], request: Request) -> str: ...
@@ -34,8 +34,8 @@ class Provider(Protocol):
 
 
 class Caller:
-    def __init__(self, state: SessionState, provider: Provider, throttle: Throttle) -> None:
-        self._state, self._provider, self._throttle = state, provider, throttle
+    def __init__(self, state: SessionState, connection: Connection, throttle: Throttle) -> None:
+        self._state, self._connection, self._throttle = state, connection, throttle
         self._replies = self._failures_in_a_row = 0
         self._busy_since: float | None = None
 
@@ -62,7 +62,7 @@ class Caller:
                 async with self._throttle.attempt(call):
                     body, sent_at = call.draft.body(), time.monotonic()
                     call.attempts += 1
-                    raw = await self._provider.send(body, call.draft.request)
+                    raw = await self._connection.send(body, call.draft.request)
             except RefusalError as refusal:
                 if call.draft.adapt(refusal, body):
                     continue
@@ -88,16 +88,16 @@ class Caller:
             return
         self._busy_since = self._busy_since or sent_at
         if sent_at - self._busy_since > LONGEST_WAIT_S:
-            error = self._provider.explain(refusal)
+            error = self._connection.explain(refusal)
             raise StopRunError(f"{error}. Nothing has passed for ten minutes; run again later")
-        address = self._provider.address
+        address = self._connection.address
         self._state.warn_once(f"{address} busy", f"{address} limits our rate, so calls slow down")
         # Even a server that keeps saying "at once" is given more and more time.
         wait_s = backoff if refusal.wait_s is None else max(refusal.wait_s, backoff / 8)
         self._throttle.slow_down(wait_s, sent_at)
 
     def _give_up(self, call: Call, refusal: RefusalError, others_answered: bool) -> RubricsError:
-        error = self._provider.explain(refusal)
+        error = self._connection.explain(refusal)
         failed_before = self._state.store.failure(call.key) is not None
         if refusal.cause in _MAYBE_THIS_REQUEST and (self._replies or failed_before):
             error = CallError(str(error))

@@ -2,18 +2,26 @@
 
 import json
 import re
-from typing import Any, Literal, Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
+from rubric_assets.llm.providers import PROVIDER_NAMES, Provider, ProviderName, provider_named
 from rubric_assets.options import Options
 
 LIMIT_PARAMS = ("max_tokens", "max_completion_tokens")
 _OUR_PARAMS = ("model", "messages", "tools", "response_format", "stream", "n")
-_LOCAL_PARAMS = ("temperature", "top_p", "seed", *LIMIT_PARAMS)
-_LOCAL_CONTEXT_TOKENS = 4096
 _BATCH_DISCOUNT = 0.5
+
+
+def plain_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write a full address, such as http://localhost:8000/v1")
+    if parts.username or parts.password:
+        raise ValueError("keep the key out of the address; name its variable in api_key_env")
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions")).geturl()
 
 
 class Price(Options):
@@ -28,7 +36,7 @@ class Price(Options):
 class ModelConfig(Options):
     model: str = Field(min_length=1)
     """The model's name at its endpoint, or on Hugging Face."""
-    provider: Literal["openai", "local"] = "openai"
+    provider: ProviderName = "openai"
     """`openai` is any OpenAI-compatible endpoint; `local` runs the model in this process."""
     base_url: str | None = None
     """Such as http://localhost:8000/v1. Left out: OPENAI_BASE_URL, or else OpenAI."""
@@ -50,27 +58,21 @@ class ModelConfig(Options):
     price: Price | None = None
     batch: bool = False
     """Use OpenAI's Batch API, at half of `price`."""
+    stepwise: bool = False
+    """Write a rubric one criterion at a time, as a small model must. On for a local model."""
 
     @model_validator(mode="before")
     @classmethod
-    def _local_context(cls, data: Any) -> Any:
-        if isinstance(data, dict) and data.get("provider") == "local":
-            return {"context_tokens": _LOCAL_CONTEXT_TOKENS, **data}
+    def _provider_defaults(cls, data: Any) -> Any:
+        given = cls._as_people_type(data)  # type: ignore[operator]
+        if isinstance(given, dict) and given.get("provider") in PROVIDER_NAMES:
+            return {**provider_named(given["provider"]).defaults, **given}
         return data
 
     @field_validator("base_url")
     @classmethod
     def _plain_url(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        parts = urlsplit(url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("write a full address, such as http://localhost:8000/v1")
-        if parts.username or parts.password:
-            raise ValueError("keep the key out of the address; name its variable in api_key_env")
-        return parts._replace(
-            path=parts.path.rstrip("/").removesuffix("/chat/completions")
-        ).geturl()
+        return None if url is None else plain_url(url)
 
     @field_validator("api_key_env")
     @classmethod
@@ -95,15 +97,28 @@ class ModelConfig(Options):
 
     @model_validator(mode="after")
     def _fits_provider(self) -> Self:
-        if self.provider == "local":
-            if self.base_url or self.batch:
-                raise ValueError("base_url and batch are for endpoints; remove `provider: local`")
-            for name, value in self.params.items():
-                if name not in _LOCAL_PARAMS:
-                    raise ValueError(f"a local model takes {', '.join(_LOCAL_PARAMS)}, not {name}")
-                if not isinstance(value, int | float) or value < 0:
-                    raise ValueError(f"{name} must be a number, 0 or more")
+        for key, field in type(self).model_fields.items():
+            if key not in self.traits.takes and getattr(self, key) != field.default:
+                takers = [name for name in PROVIDER_NAMES if key in provider_named(name).takes]
+                if takers:
+                    raise ValueError(
+                        f"{key} is for the provider {' or '.join(takers)}, not {self.provider}"
+                    )
+        self.traits.check(self)
         return self
+
+    @property
+    def traits(self) -> Provider:
+        return provider_named(self.provider)
+
+    @property
+    def free(self) -> bool:
+        return self.traits.free
+
+    @property
+    def deferred(self) -> bool:
+        """Its replies come later, so all calls that can be made should be issued at once."""
+        return self.batch or self.traits.deferred
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -124,7 +139,7 @@ class ModelConfig(Options):
     ) -> float | None:
         """In dollars; None when the model has no price."""
         if self.price is None:
-            return 0.0 if self.provider == "local" else None
+            return 0.0 if self.free else None
         price = self.price
         cached_price = price.input if price.cached_input is None else price.cached_input
         cached = min(cached_tokens, input_tokens)

@@ -36,7 +36,7 @@ def request_key(config: ModelConfig, request: Request, schema: type[BaseModel] |
         reply_schema(schema) if schema else None,
         request.repeat,
         request.top_logprobs,
-        request.reply_tokens if config.provider == "local" else None,
+        request.reply_tokens if config.traits.in_process else None,
     )
 
 
@@ -61,6 +61,8 @@ class StoredModel:
     state: SessionState
     dialect: Dialect
     obtain: Callable[[Call], Awaitable[Record]]
+    former: ModelConfig | None = None
+    """The same model, as an earlier release keyed it."""
 
     async def chat(
         self, request: Request, check: Callable[[Reply], object] | None = None
@@ -93,6 +95,8 @@ class StoredModel:
         self, request: Request, schema: type[BaseModel] | None, read: Callable[[Completion], Value]
     ) -> Answer[Value]:
         first_key = request_key(self.config, request, schema)
+        if self.former and self.state.store.has(key := request_key(self.former, request, schema)):
+            first_key = key
         keys: list[str] = []
         rejected: list[_Rejected] = []
         allowed, may_extend = _ASKINGS, self.state.ask_again
@@ -125,8 +129,7 @@ class StoredModel:
         draft = Draft(self.config, self.dialect, request, reply_schema(schema) if schema else None)
         if rejected:
             draft.request = _with_complaint(request, rejected[-1])
-        # A local model always follows its schema, and has its room from the request.
-        if rejected and self.config.provider != "local":
+        if rejected and not self.config.traits.in_process:
             draft.more_room = _more_room(rejected)
             draft.schema_in = _next_schema_in(rejected[-1].record) if schema else None
         return Call(key, self.labels, draft, request_tokens(draft.request, schema), bool(rejected))
@@ -172,7 +175,7 @@ class StoredModel:
             self.state.warn_once(
                 f"{name} endpoint",
                 f"{name}: replaying replies from {record.endpoint}, not {self.labels.endpoint}. "
-                "If these serve different models, write base_url in the spec",
+                "If these serve different models, write base_url in the spec, or give --base-url",
             )
 
 

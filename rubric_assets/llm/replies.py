@@ -21,6 +21,8 @@ class Tokens:
     output: int | None
     cached: int | None
     reasoning: int | None
+    cache_write: int | None = None
+    """Like `cached`, a part of `input`."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +77,14 @@ class Completion:
             output = total - prompt  # Gemini and xAI bill reasoning that only the total includes.
         if output == 0 and (self.content or not prompt):
             output = None
-        cached = _count(as_object(usage.get("prompt_tokens_details")), "cached_tokens")
+        details = as_object(usage.get("prompt_tokens_details"))
+        cached = _count(details, "cached_tokens")
         return Tokens(
             prompt,
             output,
             _count(usage, "prompt_cache_hit_tokens") if cached is None else cached,
             _count(as_object(usage.get("completion_tokens_details")), "reasoning_tokens"),
+            _count(details, "cache_write_tokens", "cache_creation_tokens"),
         )
 
     def reply(self) -> Reply:

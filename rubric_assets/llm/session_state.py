@@ -15,10 +15,16 @@ Result = TypeVar("Result")
 
 class SessionState:
     def __init__(
-        self, store: ResponseStore, budget: Budget, warn: Callable[[str], None], ask_again: bool
+        self,
+        store: ResponseStore,
+        budget: Budget,
+        warn: Callable[[str], None],
+        ask_again: bool,
+        wait_for_batches: bool,
     ) -> None:
         self.store = store
         self.ask_again = ask_again
+        self.wait_for_batches = wait_for_batches
         self.budget = budget
         self.journal = budget.journal
         self._warn = warn

@@ -93,5 +93,5 @@ class Spec(Options):
         """How the sensor starts runs; None when it may not."""
         if isinstance(self.watch, WatchOptions):
             return self.watch
-        is_free = all(model.provider == "local" for model in self.used_models.values())
+        is_free = all(model.free for model in self.used_models.values())
         return WatchOptions() if (is_free if self.watch is None else self.watch) else None

@@ -64,7 +64,7 @@ def replay(study: Study, stage: Stage, paper: str) -> list[FailureRow]:
 
 
 def _is_batched(study: Study, stage: Stage) -> bool:
-    return any(study.spec.models[name].batch for name in stage.models(study.spec))
+    return any(study.spec.models[name].deferred for name in stage.models(study.spec))
 
 
 class _Computation:

@@ -157,7 +157,7 @@ async def _try_rubric(bench: _Bench, stored: StoredRubric, session: Session) -> 
     spec, rubric_id = bench.study.spec, stored.row.rubric_id
     rubric = as_judged(bench.study, stored.load())
     variants = await asyncio.to_thread(bench.variants)
-    batched = any(spec.models[name].batch for name in spec.judge.model_names)
+    batched = any(spec.models[name].deferred for name in spec.judge.model_names)
     trial = await run_trial(
         bench.judge(session),
         rubric,

@@ -28,7 +28,7 @@ from tests.support.asking import Verdict, question
         ({"params": {"stream": True}}, "stream"),
         ({"params": {"max_tokens": "many"}}, "whole number"),
         ({"params": {"user": datetime.date(2025, 1, 1)}}, "quotes"),
-        ({"provider": "local", "batch": True}, "for endpoints"),
+        ({"provider": "local", "batch": True}, "batch is for the provider openai"),
         ({"provider": "local", "params": {"logit_bias": {}}}, "not logit_bias"),
         ({"provider": "local", "params": {"temperature": "low"}}, "number"),
     ],
@@ -53,10 +53,21 @@ def test_the_command_line_declares_a_model(monkeypatch):
     assert (local.provider, local.model, local.context_tokens) == ("local", "org/name", 4096)
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:8000/v1/")
     served = parsed("--model", "llama3:8b", "--concurrency", "3", "--param", "temperature=0")
-    assert (served.base_url, served.api_key_env) == ("http://127.0.0.1:8000/v1", "OPENAI_API_KEY")
+    assert (served.base_url, served.api_key_env) == (None, None)
     assert (served.model, served.concurrency, served.params) == ("llama3:8b", 3, {"temperature": 0})
     with pytest.raises(InputError, match="--base-url: write a full address"):
         parsed("--model", "m", "--base-url", "localhost")
+
+
+@pytest.mark.parametrize("given", [{"provider": "Local"}, {"Provider": "local", "stepwise": None}])
+def test_a_provider_has_its_defaults_however_it_is_typed(given):
+    config = ModelConfig.model_validate({"model": "m"} | given)
+    assert (config.context_tokens, config.stepwise, config.free) == (4096, True, True)
+
+
+def test_any_model_may_write_stepwise_or_not():
+    assert not ModelConfig(model="m", provider="local", stepwise=False).stepwise
+    assert ModelConfig(model="m", stepwise=True).identity == ModelConfig(model="m").identity
 
 
 def test_a_schema_is_made_fit_for_strict_mode():

@@ -54,6 +54,13 @@ def test_a_changed_address_in_the_environment_is_warned_about(asker, server, mon
     assert "write base_url in the spec" in asker.warnings[0]
 
 
+def test_replies_keyed_by_the_address_in_the_environment_are_found(asker, server, monkeypatch):
+    released = asker.one(server.base_url)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+    assert asker.one(None, session={"former_base_url": server.base_url}) == released
+    assert server.calls == 1
+
+
 def test_offline_replays_a_copy_of_the_store_and_calls_nobody(asker, server, tmp_path):
     first = asker.ask(server.base_url, questions(3))
     asker.ledger()

@@ -1,0 +1,28 @@
+"""The way that one model's calls take within a session."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from rubric_assets.llm.call import Call
+from rubric_assets.llm.caller import Caller, Connection
+from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.dialect import Dialect
+from rubric_assets.llm.session_state import SessionState
+from rubric_assets.llm.throttle import Throttle
+
+
+@dataclass(frozen=True)
+class Route:
+    address: str
+    make: Callable[[Call], Awaitable[None]]
+    """Returns once the call's reply is in the store."""
+    close: Callable[[], Awaitable[None]]
+    dialect: Dialect = field(default_factory=Dialect)
+
+
+def direct_route(
+    state: SessionState, config: ModelConfig, connection: Connection, dialect: Dialect | None = None
+) -> Route:
+    """Each call is made now, within the model's limits and the budget."""
+    caller = Caller(state, connection, Throttle(state, config, connection.address))
+    return Route(connection.address, caller.make, connection.close, dialect or Dialect())
