@@ -9,7 +9,7 @@ import click
 from rubric_assets.errors import RubricsError
 
 _COMMANDS = (
-    *("init", "validate", "plan", "run", "ui", "cluster", "report", "sql"),
+    *("init", "validate", "plan", "run", "ui", "cluster", "report", "sql", "show"),
     *("add", "download", "paper", "generate", "lint", "compare", "convert", "review"),
     *("evidence", "judge", "score", "mutate"),
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from rubric_assets.cli.output import note, print_table, print_text
 from rubric_assets.defs.running import RunLog
+from rubric_assets.llm.ledger import ledger_tables
 from rubric_assets.study.results import NOT_RUN, current_manifest
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.publish import is_current
@@ -39,7 +40,7 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
     ]
     listed = {(failure.asset, failure.paper) for failure in failures}
     failures += [step for step in log.failed_steps if (step.asset, step.paper) not in listed]
-    published = is_current(project)
+    published = is_current(project, ledger_tables)
     return {
         "experiment": name,
         "papers": study.papers,

@@ -1,5 +1,6 @@
 """One call to be paid for: what it may cost, and the record that it leaves."""
 
+import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -33,6 +34,8 @@ class Sent:
     schema_in: str | None
     output_limit: int | None
     attempts: int
+    request: str | None = None
+    """The body as JSON, or its outline. Batches that were submitted in format 1 have none."""
 
     def record(self, config: ModelConfig, raw: str, latency_s: float | None) -> Record:
         completion = Completion.parse(raw)
@@ -63,6 +66,7 @@ class Sent:
             output_limit=self.output_limit,
             raw_reply=raw,
             created_at=datetime.now(UTC).replace(tzinfo=None).isoformat(),
+            request_outline=self.request,
         )
 
 
@@ -95,7 +99,13 @@ class Call:
 
     def sent_as(self, body: dict[str, Any]) -> Sent:
         limit = next((body[name] for name in LIMIT_PARAMS if name in body), None)
-        estimate, schema_in = self.quote.estimate, self.draft.schema_in
         return Sent(
-            self.key, self.labels, self.input_tokens, estimate, schema_in, limit, self.attempts
+            key=self.key,
+            labels=self.labels,
+            input_tokens=self.input_tokens,
+            estimate_usd=self.quote.estimate,
+            schema_in=self.draft.schema_in,
+            output_limit=limit,
+            attempts=self.attempts,
+            request=json.dumps(body),
         )

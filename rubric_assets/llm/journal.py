@@ -9,7 +9,7 @@ import os
 import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,7 +50,7 @@ class Journal:
         self._path = self._folder / "journal.v1"
         self._lock: int | None = None
         self._alive = self._life_sign(self.owner)
-        self._generation = b""
+        self._generation: bytes | None = None
         self._offset = self._snapshot_bytes = 0
 
     @contextmanager
@@ -61,10 +61,10 @@ class Journal:
             self._lock = os.open(self._folder / "journal.lock", os.O_RDWR | os.O_CREAT, 0o666)
         lock_descriptor(self._lock, poll_interval=0.002)
         try:
-            if not self._path.exists():
-                self.spent = counted_by_experiment(self._store.root)
-                self._renew()
-            self._catch_up()
+            try:
+                self._catch_up()
+            except (FileNotFoundError, ValueError, TypeError):
+                self._rebuild()
             if self._offset - self._snapshot_bytes > _RENEW_AFTER_BYTES:
                 self._renew()
             yield
@@ -120,7 +120,7 @@ class Journal:
     def _catch_up(self) -> None:
         with self._path.open("rb") as file:
             generation = file.read(32)
-            if generation != self._generation:
+            if generation != self._generation or os.fstat(file.fileno()).st_size < self._offset:
                 self._load(json.loads(file.readline()))
                 self._generation = generation
                 self._offset = self._snapshot_bytes = file.tell()
@@ -151,6 +151,17 @@ class Journal:
         holds, self.spent, self.overrun, self.paused_until = snapshot
         self.holds = {key: Hold(*hold) for key, hold in holds.items()}
         self.in_flight = Counter(hold.throttle for hold in self.holds.values())
+
+    def _rebuild(self) -> None:
+        """In place of a lost journal: what the stored replies cost, and the batches still open."""
+        self.spent = counted_by_experiment(self._store.root)
+        for path in self._store.root.glob("batches/*/[!.]*.json"):
+            with suppress(FileNotFoundError, ValueError, LookupError):
+                sent = json.loads(path.read_bytes())["sent"]
+                usd = sum(each["estimate_usd"] for each in sent)
+                experiment = sent[0]["labels"]["experiment"]
+                self.holds.setdefault(path.stem, Hold(PROVIDER, PROVIDER, experiment, "", usd, usd))
+        self._renew()
 
     def _renew(self) -> None:
         snapshot = [self.holds, self.spent, self.overrun, self.paused_until]

@@ -1,46 +1,27 @@
-"""The ledger: the store's calls as Parquet files, one row for each call."""
+"""The ledger: the store's calls and their requests' texts, as Parquet files.
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+It holds nothing that the store does not, so what is lost of it is written again.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from filelock import FileLock
 
+from rubric_assets.errors import InputError
 from rubric_assets.files import replacing
 from rubric_assets.llm.store import Record, ResponseStore
+from rubric_assets.llm.texts import Texts, references
 
-COLUMNS: dict[str, tuple[str, str]] = {
-    "call_id": ("VARCHAR", "Hash of the request; other tables list it in call_ids."),
-    "experiment": ("VARCHAR", "The experiment that paid. Others replay the reply for nothing."),
-    "stage": ("VARCHAR", "What the call was for."),
-    "paper": ("VARCHAR", "The paper that the call was for."),
-    "model": ("VARCHAR", "The model's name at its endpoint."),
-    "endpoint": ("VARCHAR", "The address that answered, or 'local'."),
-    "input_tokens": ("BIGINT", "As reported, cached ones included; NULL if unknown."),
-    "output_tokens": ("BIGINT", "As reported, reasoning included; NULL if unknown."),
-    "cached_tokens": ("BIGINT", "Input read from the provider's cache; NULL if unknown."),
-    "reasoning_tokens": ("BIGINT", "Output spent on reasoning; NULL if unknown."),
-    "estimated_input_tokens": ("BIGINT", "Our count. Far above input_tokens: the prompt was cut."),
-    "cost_usd": ("DOUBLE", "At the spec's price then; NULL without a price or without usage."),
-    "counted_usd": ("DOUBLE", "Counted against the budget: the cost, or else an estimate of it."),
-    "latency_s": ("DOUBLE", "Seconds that the answering attempt took; NULL in a batch."),
-    "attempts": ("BIGINT", "Times the request was sent until a reply came."),
-    "batch": ("BOOLEAN", "Sent through the Batch API."),
-    "finish_reason": ("VARCHAR", "Why the reply ended; 'length' means that it was cut off."),
-    "schema_in": ("VARCHAR", "Where the JSON schema went: response_format, prompt or both."),
-    "output_limit": ("BIGINT", "The limit on output tokens that was sent, if any."),
-    "raw_reply": ("VARCHAR", "The response's body, as it came."),
-    "created_at": ("TIMESTAMP", "When the reply came, in UTC."),
-}
-_ARROW_TYPES = {
-    "VARCHAR": "string",
-    "BIGINT": "int64",
-    "DOUBLE": "float64",
-    "BOOLEAN": "bool",
-    "TIMESTAMP": "timestamp[us]",
-}
+_ARROW_TYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
+_CALL_COLUMNS = {
+    field.name: _ARROW_TYPES[(*get_args(field.type), field.type)[0]] for field in fields(Record)
+} | {"created_at": "timestamp[us]"}
+_TEXT_COLUMNS = {"text_id": "string", "text": "string"}
 _ROWS_PER_FILE = 10_000
 
 
@@ -60,25 +41,38 @@ def usage(responses: Path, call_ids: Iterable[str]) -> Usage:
     return Usage(len(rows), *(_total([row[column] for row in rows]) for column in range(3)))
 
 
+def ledger_tables(responses: Path) -> dict[str, list[Path]]:
+    """The files of each table, brought up to date."""
+    calls = ledger_files(responses)
+    if not calls:
+        return {}
+    with _lock(responses):
+        return {"llm_calls": calls, "llm_texts": _text_files(responses, calls)}
+
+
 def ledger_files(responses: Path) -> list[Path]:
-    """Add the calls stored since last time. A file, once listed, never changes."""
+    """The files of calls, with every stored call that they lacked."""
     store, folder = ResponseStore(responses), responses / "ledger"
     if not responses.is_dir():
         return []
-    with FileLock(responses / "live" / "ledger.lock"):
-        files = sorted(folder.glob("[0-9]*.parquet"))
-        keys = store.fresh_keys()
-        if keys and files:
-            # A kill may have come between writing the last file and moving its calls.
-            entered = set(_read(files[-1], "call_id")["call_id"])
-            for key in entered.intersection(keys):
-                store.file_away(key)
-            keys = [key for key in keys if key not in entered]
+    with _lock(responses):
+        entered = _whole_files(folder, "call_id")
+        files = list(entered)
+        # A kill may have come between writing the last file and moving its calls.
+        for key in set(store.fresh_keys()).intersection(entered[files[-1]] if files else ()):
+            store.file_away(key)
+        fresh = set(store.fresh_keys())
+        keys = sorted(fresh | set(store.filed_keys()).difference(*entered.values()))
         for start in range(0, len(keys), _ROWS_PER_FILE):
             part = keys[start : start + _ROWS_PER_FILE]
+            rows = [
+                vars(record) | {"created_at": datetime.fromisoformat(record.created_at)}
+                for record in map(store.get, part)
+                if record
+            ]
             files.append(folder / f"{int(files[-1].stem) + 1 if files else 0:08d}.parquet")
-            _write(files[-1], [record for key in part if (record := store.get(key))])
-            for key in part:
+            _write(files[-1], _CALL_COLUMNS, rows)
+            for key in fresh.intersection(part):
                 store.file_away(key)
     return files
 
@@ -92,6 +86,49 @@ def counted_by_experiment(responses: Path) -> dict[str, float]:
     return totals
 
 
+def _text_files(responses: Path, calls: list[Path]) -> list[Path]:
+    """One for each file of calls, with those of its texts that no other file has."""
+    folder, texts = responses / "ledger" / "texts", ResponseStore(responses).texts
+    entered = _whole_files(folder, "text_id")
+    known = set().union(*entered.values())
+    for source in calls:
+        if (path := folder / f"{source.stem}-{source.stat().st_size}.parquet") not in entered:
+            outlines = _read(source, "request_outline").get("request_outline", [])
+            _write(path, _TEXT_COLUMNS, list(_new_texts(texts, filter(None, outlines), known)))
+            entered[path] = []
+    return sorted(entered)
+
+
+def _new_texts(texts: Texts, outlines: Iterable[str], known: set[str]) -> Iterator[dict[str, str]]:
+    for text_id in (each for outline in outlines for each in references(outline)):
+        if text_id not in known:
+            known.add(text_id)
+            # Its requests are then NULL in SQL, and `rubrics show` names the file.
+            with suppress(InputError):
+                text = texts.get(text_id)
+                yield {"text_id": text_id, "text": text}
+                yield from _new_texts(texts, [text], known)
+
+
+def _lock(responses: Path) -> FileLock:
+    return FileLock(responses / "live" / "ledger.lock")
+
+
+def _whole_files(folder: Path, column: str) -> dict[Path, list[str]]:
+    """One column of each file. A damaged file is deleted, to be written again."""
+    import pyarrow as pa
+
+    found = {}
+    for path in sorted(folder.glob("[0-9]*.parquet")):
+        try:
+            found[path] = _read(path, column)[column]
+        except (pa.ArrowInvalid, OSError) as error:
+            if getattr(error, "errno", None):  # The system's complaint, not the content's.
+                raise
+            path.unlink()
+    return found
+
+
 def _total(values: list[Any]) -> Any:
     return None if None in values else sum(sorted(values))
 
@@ -102,11 +139,10 @@ def _read(path: Path, *columns: str) -> dict[str, list[Any]]:
     return dict(pq.ParquetFile(path).read(columns=list(columns)).to_pydict())
 
 
-def _write(path: Path, records: list[Record]) -> None:
+def _write(path: Path, columns: dict[str, str], rows: list[dict[str, Any]]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    schema = pa.schema({name: _ARROW_TYPES[kind] for name, (kind, _) in COLUMNS.items()})
-    rows = [vars(r) | {"created_at": datetime.fromisoformat(r.created_at)} for r in records]
+    table = pa.Table.from_pylist(rows, pa.schema(columns))
     with replacing(path) as temporary:
-        pq.write_table(pa.Table.from_pylist(rows, schema), temporary, compression="zstd")
+        pq.write_table(table, temporary, compression="zstd")

@@ -1,13 +1,16 @@
 """The response store: one file for each reply, named by the hash of its request."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rubric_assets.errors import StopRunError
 from rubric_assets.files import write_atomic
+from rubric_assets.llm.texts import Texts
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class Record:
     output_limit: int | None
     raw_reply: str
     created_at: str
+    cache_write_tokens: int | None = None
+    price_source: str | None = None
+    request_outline: str | None = None
+    """See `Texts`. Format 1 kept no requests."""
 
 
 class ResponseStore:
@@ -40,6 +47,7 @@ class ResponseStore:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.texts = Texts(root / "texts")
 
     def has(self, key: str) -> bool:
         return any(path.exists() for path in self._places(key))
@@ -53,13 +61,20 @@ class ResponseStore:
         return None
 
     def put(self, record: Record) -> None:
-        write_atomic(
-            self._places(record.call_id)[0], json.dumps({"format": _FORMAT, **vars(record)})
-        )
+        outline = record.request_outline and self.texts.outline(record.request_outline)
+        fields = {"format": _FORMAT, **vars(record), "request_outline": outline}
+        write_atomic(self._places(record.call_id)[0], json.dumps(fields, separators=(",", ":")))
+
+    def request(self, record: Record) -> dict[str, Any] | None:
+        """The body that was sent."""
+        outline = record.request_outline
+        return json.loads(self.texts.written_out(outline)) if outline else None
 
     def fresh_keys(self) -> list[str]:
-        folder = self.root / "fresh"
-        return sorted(path.stem for path in folder.glob("[!.]*.json"))
+        return _keys_under(self.root / "fresh")
+
+    def filed_keys(self) -> list[str]:
+        return _keys_under(self.root / "calls")
 
     def file_away(self, key: str) -> None:
         fresh, filed = self._places(key)
@@ -80,6 +95,11 @@ class ResponseStore:
         # Looked at in the order that a file moves, so that a reader cannot miss it.
         name = f"{key}.json"
         return self.root.joinpath("fresh", name), self.root.joinpath("calls", key[:2], name)
+
+
+def _keys_under(folder: Path) -> list[str]:
+    names = (name for _, _, names in os.walk(folder) for name in names)
+    return sorted(name[:-5] for name in names if name.endswith(".json") and name[0] != ".")
 
 
 def _decode(path: Path) -> Record:

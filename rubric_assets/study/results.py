@@ -6,6 +6,7 @@ from itertools import chain
 
 from rubric_assets.files import code_digest, digest
 from rubric_assets.judging.evaluation import metric_rows
+from rubric_assets.llm.ledger import ledger_tables
 from rubric_assets.metrics.rows import summary_rows
 from rubric_assets.study.candidates import CANDIDATES
 from rubric_assets.study.guidance import EXAMPLES, SKILL
@@ -94,14 +95,14 @@ def publish_study(study: Study, warn: Callable[[str], None]) -> None:
     """Make what the spec calls for now the current results, and all else history."""
     with study.store.lock(address_of(RESULTS, WHOLE_EXPERIMENT)):
         study.store.save_manifest(current_manifest(study))
-    publish(study.project, warn)
+    publish(study.project, ledger_tables, warn)
 
 
 def is_published(study: Study) -> bool:
     return (
         study.is_done(RESULTS, WHOLE_EXPERIMENT)
         and study.store.manifest() == current_manifest(study)
-        and is_current(study.project)
+        and is_current(study.project, ledger_tables)
     )
 
 

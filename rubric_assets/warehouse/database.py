@@ -10,12 +10,11 @@ from typing import Any
 
 import duckdb
 
-from rubric_assets.llm import ledger
 from rubric_assets.warehouse.columns import columns, to_arrow
+from rubric_assets.warehouse.ledger_tables import LEDGER_TABLES
 from rubric_assets.warehouse.store import FORMAT_VERSION
 from rubric_assets.warehouse.tables import TABLES, Row
 
-LEDGER_TABLE = "llm_calls"
 _FILES_PER_READ = 1000  # bounds DuckDB's memory for file metadata
 
 
@@ -61,7 +60,8 @@ def _create_tables(connection: duckdb.DuckDBPyConnection) -> None:
         described = {column.name: (column.sql_type, column.comment) for column in columns(row_type)}
         _create_table(connection, name, inspect.getdoc(row_type) or "", described)
         _create_table(connection, f"history.{name}", f"Rows that have left {name}.", described)
-    _create_table(connection, LEDGER_TABLE, "The ledger: every call paid for.", ledger.COLUMNS)
+    for name, (comment, described) in LEDGER_TABLES.items():
+        _create_table(connection, name, comment, described)
     _create_table(
         connection,
         "warehouse_format",

@@ -6,7 +6,7 @@ Nobody ever writes to a file that an analyst may have open, so analysts never bl
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -17,52 +17,54 @@ from filelock import FileLock
 
 from rubric_assets.errors import InputError, RubricsError
 from rubric_assets.files import code_digest, digest, replacing, write_atomic
-from rubric_assets.llm.ledger import ledger_files
 from rubric_assets.project import Project
-from rubric_assets.warehouse.database import LEDGER_TABLE, DatabaseWriter, creating
+from rubric_assets.warehouse.database import DatabaseWriter, creating
 from rubric_assets.warehouse.store import Manifest, ResultStore, StoredCell
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.provenance import CellRow
 
+Ledger = Callable[[Path], Mapping[str, Sequence[Path]]]
+"""Gives the files of each of the ledger's tables, from the folder of responses."""
 _SPARE_SNAPSHOTS = 1  # for a reader who has resolved the link and not yet opened the file
 
 
 @dataclass(frozen=True)
 class _Contents:
     manifests: dict[ResultStore, Manifest]
-    calls: list[Path]
+    ledger: Mapping[str, Sequence[Path]]
 
     @classmethod
-    def of(cls, project: Project) -> "_Contents":
+    def of(cls, project: Project, ledger: Ledger) -> "_Contents":
         manifests = {
             store: found for store in ResultStore.all(project) if (found := store.manifest())
         }
-        return cls(manifests, ledger_files(project.responses))
+        return cls(manifests, ledger(project.responses))
 
     @cached_property
     def name(self) -> str:
         """The end of the file name of a snapshot that holds them."""
         state = digest(
             [manifest.model_dump_json() for manifest in self.manifests.values()],
-            [path.name for path in self.calls],
+            [(path.name, path.stat().st_size) for paths in self.ledger.values() for path in paths],
             code_digest("warehouse"),
         )
         return f"{state[:12]}.duckdb"
 
     def are_in(self, database: Path) -> bool:
-        return database.exists() and database.resolve().name.endswith(self.name)
+        snapshot = database.resolve()
+        return snapshot.exists() and snapshot.name.endswith(self.name) and not _shrank(snapshot)
 
 
-def is_current(project: Project) -> bool:
-    return _Contents.of(project).are_in(project.database)
+def is_current(project: Project, ledger: Ledger) -> bool:
+    return _Contents.of(project, ledger).are_in(project.database)
 
 
-def publish(project: Project, warn: Callable[[str], None]) -> None:
+def publish(project: Project, ledger: Ledger, warn: Callable[[str], None]) -> None:
     """Make `results.duckdb` show every experiment's current results, unless it does already."""
     with FileLock(project.snapshots / "lock"):
         if project.database.exists() and not project.database.is_symlink():
             _set_aside(project, warn)
-        contents = _Contents.of(project)
+        contents = _Contents.of(project, ledger)
         if contents.are_in(project.database):
             return
         previous = project.database.resolve() if project.database.exists() else None
@@ -71,7 +73,9 @@ def publish(project: Project, warn: Callable[[str], None]) -> None:
         link = project.warehouse / f".{uuid.uuid4().hex}.link"
         link.symlink_to(snapshot.relative_to(project.warehouse))
         link.replace(project.database)
-        if previous and _was_written_to(previous):
+        if previous and _shrank(previous):
+            warn(f"{previous} had lost some of its contents, so the database was built again.")
+        elif previous and _was_written_to(previous):
             warn(f"Tables that you created are kept in {previous}; ATTACH it to reach them.")
         _prune(project.snapshots)
 
@@ -88,12 +92,14 @@ def _build(snapshot: Path, contents: _Contents) -> None:
             leftover.unlink()
     try:
         with replacing(snapshot) as path, creating(path) as writer:
-            writer.add_files(LEDGER_TABLE, contents.calls)
+            for table, paths in contents.ledger.items():
+                writer.add_files(table, paths)
             for store, manifest in contents.manifests.items():
                 _add_experiment(writer, store, manifest)
     except duckdb.Error as error:
         raise RubricsError(
-            f"{snapshot}: could not be built, so the published database is as it was: {error}"
+            f"{snapshot}: could not be built, so the published database is as it was: {error}. "
+            "If a file of responses/ledger is named, delete it: it is written again"
         ) from error
     write_atomic(snapshot.with_suffix(".built"), _stamp(snapshot))
 
@@ -141,6 +147,12 @@ def _set_aside(project: Project, warn: Callable[[str], None]) -> None:
 def _stamp(snapshot: Path) -> str:
     status = snapshot.stat()
     return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _shrank(snapshot: Path) -> bool:
+    built = snapshot.with_suffix(".built")
+    size = built.read_text().partition(" ")[0] if built.exists() else ""
+    return size.isdigit() and snapshot.stat().st_size < int(size)
 
 
 def _was_written_to(snapshot: Path) -> bool:

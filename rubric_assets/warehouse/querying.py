@@ -17,7 +17,7 @@ def reading(database: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """A read-only connection, even while an analyst has the file open for writing."""
     if not database.exists():
         raise InputError(f"{database} does not exist; `rubrics run SPEC` in this folder makes it")
-    snapshot = database.resolve()
+    snapshot, opened = database.resolve(), False
     try:
         with ExitStack() as stack:
             try:
@@ -27,9 +27,12 @@ def reading(database: Path) -> Iterator[duckdb.DuckDBPyConnection]:
                 connection = duckdb.connect(shutil.copy(snapshot, folder), read_only=True)
             stack.enter_context(connection)
             connection.execute("SET enable_progress_bar = false")
+            opened = True
             yield connection
     except duckdb.Error as error:
-        raise InputError(f"{database}: {error}") from None
+        damaged = not opened or snapshot.name in str(error) or "Corrupt" in str(error)
+        way_out = ". If it is damaged, delete it: `rubrics run SPEC` builds it again at no cost"
+        raise InputError(f"{database}: {error}{way_out if damaged else ''}") from None
 
 
 def query(database: Path, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:

@@ -11,8 +11,9 @@ import pytest
 
 from rubric_assets.errors import StopRunError
 from rubric_assets.llm.config import ModelConfig
-from rubric_assets.llm.ledger import COLUMNS, Usage, ledger_files, usage
+from rubric_assets.llm.ledger import Usage, ledger_files, usage
 from rubric_assets.llm.store import ResponseStore
+from rubric_assets.warehouse.ledger_tables import LEDGER_TABLES
 from tests.support.asking import FAIL, Verdict, asked, question, questions, verdicts
 from tests.support.server import LoopbackServer, completion, error
 
@@ -113,7 +114,7 @@ def test_a_disk_that_fills_up_loses_only_the_calls_in_flight(asker, server, monk
     assert server.calls <= 22 and len(asker.ledger()) == 20
 
 
-@pytest.mark.parametrize(("content", "words"), [("{", "damaged"), ('{"format": 2}', "upgrade")])
+@pytest.mark.parametrize(("content", "words"), [("{", "damaged"), ('{"format": 3}', "upgrade")])
 def test_an_unreadable_reply_is_named_and_not_paid_again(asker, server, content, words):
     asker.one(server.base_url)
     (path,) = asker.responses.glob("fresh/*.json")
@@ -138,7 +139,8 @@ def test_the_ledger_has_each_call_as_its_columns_describe(asker, server):
     described = (
         duckdb.connect().sql(f"DESCRIBE FROM '{ledger_files(asker.responses)[0]}'").fetchall()
     )
-    assert [column[:2] for column in described] == [(n, kind) for n, (kind, _) in COLUMNS.items()]
+    declared = LEDGER_TABLES["llm_calls"][1]
+    assert [column[:2] for column in described] == [(n, kind) for n, (kind, _) in declared.items()]
     ids = [*answers[0].call_ids, *answers[1].call_ids, *answers[0].call_ids]
     assert usage(asker.responses, ids) == Usage(2, 2000, 200, pytest.approx(0.008))
     assert usage(asker.responses, [*ids, "absent"]) == Usage(3, None, None, None)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 
+from rubric_assets.llm.ledger import ledger_tables
 from rubric_assets.project import Project
 from rubric_assets.warehouse.publish import publish
 from rubric_assets.warehouse.querying import query
@@ -34,7 +35,7 @@ def release(project, heading, paper="p"):
     facts = {"key": "k", "inputs": {}, "spec_hash": ""}
     cell = store.save(Address(asset="a", paper=paper), heading, [row], facts)
     store.save_manifest(Manifest(spec_path="", cells=[cell], failures=[], checks=[]))
-    publish(project, said.append)
+    publish(project, ledger_tables, said.append)
     return said
 
 

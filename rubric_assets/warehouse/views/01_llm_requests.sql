@@ -1,0 +1,29 @@
+-- An outline may refer to one of a whole message, so references are followed twice.
+CREATE VIEW llm_requests AS
+WITH outer_parts AS (
+    SELECT call_id, created_at, unnest(parts) AS part, generate_subscripts(parts, 1) AS place
+    FROM (SELECT *, string_split(request_outline, chr(10)) AS parts FROM llm_calls)
+), outer_texts AS (
+    SELECT call_id, created_at, place,
+        string_split(if(place = 1, part, text || part[21:]), chr(10)) AS parts
+    FROM outer_parts LEFT JOIN llm_texts ON text_id = part[:20]
+), inner_parts AS (
+    SELECT call_id, created_at, place, unnest(coalesce(parts, [NULL])) AS part,
+        generate_subscripts(coalesce(parts, [NULL]), 1) AS inner_place
+    FROM outer_texts
+), pieces AS (
+    SELECT call_id, created_at, place, inner_place,
+        if(inner_place = 1, part, text || part[21:]) AS piece
+    FROM inner_parts LEFT JOIN llm_texts ON text_id = part[:20]
+), requests AS (
+    SELECT call_id,
+        if(count(piece) = count(*), string_agg(piece, '' ORDER BY place, inner_place), NULL) AS body
+    FROM pieces GROUP BY call_id, created_at
+)
+SELECT call_id, body::JSON AS request, coalesce(body -> 'messages', body -> 'input') AS messages
+FROM requests;
+
+COMMENT ON VIEW llm_requests IS 'Each call''s request, written out. Filter it by call_id: whole, it is large. Replies stored in format 1 have no row.';
+COMMENT ON COLUMN llm_requests.call_id IS 'Joins to llm_calls, which holds the reply.';
+COMMENT ON COLUMN llm_requests.request IS 'The body as it was sent; NULL if one of its texts is lost.';
+COMMENT ON COLUMN llm_requests.messages IS 'The messages in that body.';
