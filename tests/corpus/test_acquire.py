@@ -16,7 +16,7 @@ LATEX = "\\documentclass{article}\\title{Clipped Averaging}\\begin{document}%s\\
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(web, "_WAITS_S", (0, 0))
+    monkeypatch.setattr(web._WAIT, "multiplier", 0)
 
 
 def sha256(text):

@@ -2,11 +2,12 @@
 
 import hashlib
 import http.client
-import time
 import urllib.error
 import urllib.request
 from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
+
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from rubric_assets.corpus import lfs, limits
 from rubric_assets.corpus.git import without_credentials
@@ -14,7 +15,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import MEGABYTE
 
 _TIMEOUT_S = 60
-_WAITS_S = (1, 4)
+_WAIT = wait_exponential(exp_base=4)
 _PASSING = (429, 500, 502, 503, 504)
 
 
@@ -31,7 +32,7 @@ def download(url: str) -> Download:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
             raise InputError(f"{shown}: only http and https URLs, with no password, are downloaded")
-        return _with_retries(quote(url, safe="%/:?=&#@+,;[]~"))
+        return _get(quote(url, safe="%/:?=&#@+,;[]~"))
     except urllib.error.HTTPError as error:
         raise InputError(f"{shown}: the server answered {error.code} {error.reason}") from error
     except (OSError, http.client.HTTPException, ValueError) as error:
@@ -50,19 +51,12 @@ def download_verified(url: str, sha256: str) -> bytes:
     return data
 
 
-def _with_retries(url: str) -> Download:
-    for wait in _WAITS_S:
-        try:
-            return _get(url)
-        except urllib.error.HTTPError as error:
-            if error.code not in _PASSING:
-                raise
-        except (http.client.IncompleteRead, ConnectionResetError):
-            pass
-        time.sleep(wait)
-    return _get(url)
+def _may_pass(error: BaseException) -> bool:
+    dropped = isinstance(error, http.client.IncompleteRead | ConnectionResetError)
+    return dropped or getattr(error, "code", None) in _PASSING
 
 
+@retry(retry=retry_if_exception(_may_pass), stop=stop_after_attempt(3), wait=_WAIT, reraise=True)
 def _get(url: str) -> Download:
     limit = limits.PAPER_MB * MEGABYTE
     request = urllib.request.Request(url, headers={"User-Agent": "rubric-assets"})
