@@ -1,6 +1,6 @@
 """One file of a repository as text."""
 
-import codecs
+import re
 from dataclasses import dataclass
 from typing import IO
 
@@ -10,9 +10,8 @@ from rubric_assets.corpus.trees import File
 from rubric_assets.files import MEGABYTE, decode
 
 _LOG_SUFFIXES = (".log", ".out", ".err")
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SNIFFED_BYTES = 8192
-_CONTROLS = bytes([*range(8), *range(14, 27), *range(28, 32)])
+_CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,8 @@ class Content:
 
 def is_binary(data: bytes) -> bool:
     """A stray NUL proves nothing: logs and text taken from PDFs have them."""
-    start = data[:_SNIFFED_BYTES]
-    controls = len(start) - len(start.translate(None, _CONTROLS))
-    return b"\0" in start and controls > len(start) / 25 and not start.startswith(_WIDE_MARKS)
+    start = decode(data[:_SNIFFED_BYTES])
+    return "\0" in start and len(_CONTROL.findall(start)) > len(start) / 25
 
 
 def read_content(file: File) -> Content:
@@ -58,17 +56,19 @@ def _text(file: File, start: bytes, stream: IO[bytes]) -> Content:
     head = start + stream.read(half - len(start))
     stream.seek((file.size - half) // 2 * 2)
     tail = stream.read(half + 1)
-    if start.startswith(_WIDE_MARKS):
-        return _ends(_decoded(file, head), _decoded(file, start[:2] + tail))
-    # Cut at line ends, so that no character is cut in two.
-    head, tail = head.rpartition(b"\n")[0] or head, tail.partition(b"\n")[2] or tail
-    return _ends(_decoded(file, head), _decoded(file, tail))
+    # Joined at a line end and decoded as one, so that no character is cut in two.
+    head, tail = head.rpartition(b"\n")[0] or head, tail[max(tail.find(b"\n"), 0) :]
+    first = _decoded(file, head)
+    return _ends(first, _decoded(file, head + tail)[len(first) :].removeprefix("\n"))
 
 
 def _decoded(file: File, data: bytes) -> str:
-    if file.path.lower().endswith(_LOG_SUFFIXES) and not data.startswith(_WIDE_MARKS):
-        # Before decoding, which would make a line of each state of a progress bar.
-        data = as_displayed(data.decode("latin-1")).encode("latin-1")
+    from bs4.dammit import UnicodeDammit
+
+    if data and file.path.lower().endswith(_LOG_SUFFIXES):
+        # `decode` would make a line of each state of a progress bar.
+        log = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+        return as_displayed(log.unicode_markup or "").replace("\0", "")
     return decode(data).replace("\0", "")
 
 

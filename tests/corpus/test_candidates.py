@@ -89,9 +89,10 @@ def test_a_notebook_is_its_cells_and_text_output(read_packed):
     assert repository.files["bad.ipynb"] == "x = {"
 
 
-def test_a_long_log_keeps_its_start_and_its_end(read_packed):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_long_log_keeps_its_start_and_its_end(read_packed, encoding):
     log = "seed 0\n" + "é 1%\ré 100%\n" * 300_000 + "final accuracy 0.93\n"
-    repository = read_packed({"train.log": log})
+    repository = read_packed({"train.log": log.encode(encoding)})
     lines = repository.files["train.log"].splitlines()
     assert (lines[0], lines[-1]) == ("seed 0", "final accuracy 0.93")
     assert set(lines[1:-1]) == {"é 100%", "[… the middle is left out: longer than 2 MB …]"}

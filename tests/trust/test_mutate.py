@@ -57,16 +57,17 @@ def test_other_processes_and_an_archive_give_the_same_variants(repo, tmp_path):
     assert contents(tmp_path / "out0") == contents(tmp_path / "out1")
 
 
-def test_line_ends_byte_order_marks_and_encodings_are_kept(rubrics, tmp_path):
+def test_an_edited_file_is_utf8_and_the_others_keep_their_bytes(rubrics, tmp_path):
     code = "def size():\r\n    # two\r\n    return len('é')\r\nprint(size())\r\n"
     files = {
         "a.py": code.encode("utf-8-sig"),
-        "b.py": f"# coding: latin-1\r\n{code}".encode("latin-1"),
+        "b.py": code.encode("latin-1"),
     }
     rubrics("mutate", write_files(tmp_path / "repo", files), "--out", "out")
     stripped = [contents(folder) for folder in (tmp_path / "out").glob("strip_comments-*")]
     for path, data in files.items():
-        assert {after[path] for after in stripped} == {data, data.replace(b"    # two\r\n", b"")}
+        edited = "def size():\n    return len('é')\nprint(size())\n".encode()
+        assert {after[path] for after in stripped} == {data, edited}
 
 
 def test_secrets_history_and_links_are_listed_and_not_copied(rubrics, repo, tmp_path):

@@ -1,11 +1,8 @@
 """Variants as folders on disk, with a manifest of what was done to each."""
 
-import codecs
-import io
 import json
 import os
 import shutil
-import tokenize
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -159,7 +156,7 @@ def _write_file(file: File, plans: Iterable[_Plan], on_disk: Path) -> None:
                     _edited(file.path, data, plan.edits[file.path]) if edited else data
                 )
             elif first:
-                _link_or_copy(first, target)
+                target.hardlink_to(first)
             else:
                 with (first := target).open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
@@ -167,20 +164,7 @@ def _write_file(file: File, plans: Iterable[_Plan], on_disk: Path) -> None:
                 target.chmod(0o755)
 
 
-def _link_or_copy(first: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(first)
-    except OSError:
-        shutil.copyfile(first, target)
-
-
 def _edited(path: str, data: bytes, edits: list[Edit]) -> bytes:
-    """With the file's own line ends, byte order mark and declared encoding."""
     source = decode(data)
     rewrite = edited_notebook if is_notebook(path) and notebook_text(source) else edited_text
-    text = rewrite(path, source, edits)
-    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-    if path.endswith(".py"):
-        with suppress(SyntaxError):
-            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-    return (text.replace("\n", "\r\n") if b"\r\n" in data else text).encode(encoding, "replace")
+    return rewrite(path, source, edits).encode(errors="replace")
