@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from rubric_assets.errors import RubricsError
+from rubric_assets.errors import RepliesPendingError, RubricsError
 
 _COMMANDS = (
     *("init", "validate", "plan", "run", "ui", "cluster", "report", "sql", "show"),
@@ -30,6 +30,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except RepliesPendingError as error:
+            click.echo(f"Waiting: {error}", err=True)
+            ctx.exit(3)
         except RubricsError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:

@@ -3,12 +3,14 @@
 import functools
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from rubric_assets.cli.output import note
 from rubric_assets.errors import InputError
+from rubric_assets.files import digest
 from rubric_assets.project import Project
 
 if TYPE_CHECKING:
@@ -16,10 +18,17 @@ if TYPE_CHECKING:
     from rubric_assets.llm.session import Session
 
 _SESSION_FLAGS = "rubric_assets.session"
+_NOT_THE_WORK = ("as_json", "out", "fail_under", "budget", "concurrency", "exchange")
 _OPTIONS = (
-    click.option("--model", help="A model's name at an endpoint, or local:NAME from Hugging Face."),
+    click.option(
+        "--model",
+        help="A model's name at an endpoint, or local:NAME, files:NAME.",
+    ),
     click.option("--base-url", help="An OpenAI-compatible endpoint. [default: OPENAI_BASE_URL]"),
     click.option("--api-key-env", help="The variable with the key. [default: OPENAI_API_KEY]"),
+    click.option(
+        "--exchange", metavar="DIR", help="For files:NAME: where requests and replies go."
+    ),
     click.option("--concurrency", type=click.IntRange(min=1), help="Calls at once. [default: 8]"),
     click.option("--context-tokens", type=click.IntRange(min=256), help="The model's context."),
     click.option(
@@ -32,7 +41,15 @@ _OPTIONS = (
     click.option("--offline", is_flag=True, help="Replay stored replies, and call no model."),
     click.option("--ask-again", is_flag=True, help="Pay anew where no stored reply is usable."),
 )
-_CONFIG_OPTIONS = ("model", "base_url", "api_key_env", "concurrency", "context_tokens", "params")
+_CONFIG_OPTIONS = (
+    "model",
+    "base_url",
+    "api_key_env",
+    "exchange",
+    "concurrency",
+    "context_tokens",
+    "params",
+)
 
 
 def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -40,7 +57,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_model(*arguments: Any, offline: bool, ask_again: bool, **options: Any) -> Any:
-        flags = {"offline": offline, "ask_again": ask_again}
+        flags = {"offline": offline, "ask_again": ask_again, "work": _work(options)}
         click.get_current_context().meta[_SESSION_FLAGS] = flags
         given = {name: value for name in _CONFIG_OPTIONS if (value := options.pop(name))}
         return command(*arguments, model=_config(given), **options)
@@ -65,6 +82,16 @@ def open_session() -> "Session":
     )
 
 
+def _work(options: dict[str, Any]) -> str:
+    """The same command line is the same work, whatever its files hold by now."""
+    chosen = {
+        name: str(value.resolve() if isinstance(value, Path) else value)
+        for name, value in options.items()
+        if name not in _NOT_THE_WORK
+    }
+    return digest(click.get_current_context().command.name, chosen)
+
+
 def _former_base_url() -> str | None:
     """Release 0.1.0 had OPENAI_BASE_URL in the keys of one-off commands' replies."""
     from rubric_assets.llm.config import plain_url
@@ -79,6 +106,8 @@ def _config(given: dict[str, Any]) -> "ModelConfig | None":
     if "model" not in given:
         if "base_url" in given:
             raise click.UsageError("--base-url needs --model, the model's name at that endpoint")
+        if "exchange" in given:
+            raise click.UsageError("--exchange needs --model files:NAME")
         return None
     from pydantic import ValidationError
 

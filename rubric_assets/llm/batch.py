@@ -1,7 +1,6 @@
 """Making calls through OpenAI's Batch API."""
 
 import asyncio
-import json
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -206,8 +205,7 @@ def _lines(unsent: list[_Waiting]) -> list[bytes]:
     size = 0
     for waiting in unsent:
         waiting.body = waiting.call.draft.body()
-        request = {"custom_id": waiting.call.key, "method": "POST", "url": "/v1/chat/completions"}
-        line = json.dumps(request | {"body": waiting.body}).encode() + b"\n"
+        line = waiting.call.draft.batch_line(waiting.call.key)
         size += len(line)
         if lines and size > _MAX_BYTES:
             break

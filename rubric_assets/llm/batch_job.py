@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from rubric_assets.files import write_atomic
 from rubric_assets.llm.call import Labels, Sent
 from rubric_assets.llm.config import ModelConfig
-from rubric_assets.llm.refusals import Cause, RefusalError, refusal_in
-from rubric_assets.llm.replies import Completion, as_object
+from rubric_assets.llm.refusals import Cause, RefusalError, refusal_in_batch
+from rubric_assets.llm.replies import Completion
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -111,9 +111,8 @@ class BatchJob:
         outcome = Outcome()
         for key in self.sent:
             line = by_key.get(key, {"error": "the batch ended without this request"})
-            response = as_object(line.get("response"))
-            raw = json.dumps(response.get("body") or {"error": line.get("error")})
-            if refusal := refusal_in(response.get("status_code") or 500, raw, {}):
+            raw, refusal = refusal_in_batch(line)
+            if refusal:
                 outcome.refusals[key] = refusal
             else:
                 outcome.replies[key] = raw
@@ -122,7 +121,7 @@ class BatchJob:
     def _save(self) -> None:
         saved = {
             "format": _FORMAT,
-            "config": self.config.model_dump(),
+            "config": self.config.model_dump(mode="json"),
             "file_id": self.file_id,
             "batch_id": self.batch_id,
             "sent": [asdict(each) for each in self.sent.values()],

@@ -2,10 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from rubric_assets.llm.providers import PROVIDER_NAMES, Provider, ProviderName, provider_named
 from rubric_assets.options import Options
@@ -37,7 +38,8 @@ class ModelConfig(Options):
     model: str = Field(min_length=1)
     """The model's name at its endpoint, or on Hugging Face."""
     provider: ProviderName = "openai"
-    """`openai` is any OpenAI-compatible endpoint; `local` runs the model in this process."""
+    """`openai` is any OpenAI-compatible endpoint; `local` runs the model in this process;
+    `files` writes requests to a folder, and reads the replies from it."""
     base_url: str | None = None
     """Such as http://localhost:8000/v1. Left out: OPENAI_BASE_URL, or else OpenAI."""
     revision: str | None = None
@@ -58,6 +60,8 @@ class ModelConfig(Options):
     price: Price | None = None
     batch: bool = False
     """Use OpenAI's Batch API, at half of `price`."""
+    exchange: Path | None = None
+    """For `provider: files`: the folder of requests and replies, relative to the spec."""
     stepwise: bool = False
     """Write a rubric one criterion at a time, as a small model must. On for a local model."""
 
@@ -73,6 +77,17 @@ class ModelConfig(Options):
     @classmethod
     def _plain_url(cls, url: str | None) -> str | None:
         return None if url is None else plain_url(url)
+
+    @field_validator("exchange")
+    @classmethod
+    def _folder(cls, path: Path | None, info: ValidationInfo) -> Path | None:
+        if path is None:
+            return None
+        within: Path = (info.context or {}).get("folder", Path.cwd())
+        folder = (within / Path(str(path).replace("\\", "/")).expanduser()).resolve()
+        if folder.is_file():
+            raise ValueError(f"{folder} is a file; name a folder")
+        return folder
 
     @field_validator("api_key_env")
     @classmethod

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from rubric_assets.llm.config import LIMIT_PARAMS, ModelConfig
 from rubric_assets.llm.interface import Message, Request
 from rubric_assets.llm.refusals import Cause, RefusalError
+from rubric_assets.llm.store import Record
 
 SchemaIn = Literal["response_format", "prompt", "both"]
 _SCHEMA_WORDS = ("response_format", "json_schema", "schema", "grammar", "structured outputs")
@@ -41,6 +42,12 @@ class Dialect:
         return self.good_replies["response_format"] > 0
 
 
+@dataclass(frozen=True)
+class Rejected:
+    record: Record
+    problem: str
+
+
 @dataclass
 class Draft:
     """A request whose body is made only as it is sent, with all that is known by then."""
@@ -53,6 +60,8 @@ class Draft:
     """Overrides the dialect's."""
     more_room: int | None = None
     """The limit on output to ask for after a reply was cut off."""
+    rejected: tuple[Rejected, ...] = ()
+    """The replies to earlier askings."""
 
     def body(self) -> dict[str, Any]:
         request = self.request
@@ -68,6 +77,11 @@ class Draft:
                 described = {"name": "reply", "strict": True, "schema": self.schema}
                 body["response_format"] = {"type": "json_schema", "json_schema": described}
         return body
+
+    def batch_line(self, custom_id: str) -> bytes:
+        """As a line of OpenAI's Batch input."""
+        request = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions"}
+        return json.dumps(request | {"body": self.body()}).encode() + b"\n"
 
     def adapt(self, refusal: RefusalError, body: dict[str, Any]) -> bool:
         """Leave out what we added to `body` and the endpoint may not take. False if nothing."""

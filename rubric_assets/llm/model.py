@@ -14,7 +14,7 @@ from rubric_assets.errors import CallError
 from rubric_assets.files import digest
 from rubric_assets.llm.call import Call, Labels
 from rubric_assets.llm.config import ModelConfig
-from rubric_assets.llm.dialect import Dialect, Draft, SchemaIn
+from rubric_assets.llm.dialect import Dialect, Draft, Rejected, SchemaIn
 from rubric_assets.llm.interface import Answer, Reply, Request, Schema, Value
 from rubric_assets.llm.parsing import read_structured, without_reasoning
 from rubric_assets.llm.replies import CUT_OFF, Completion
@@ -48,12 +48,6 @@ class UnusableReplyError(CallError):
         self.call_ids = call_ids
 
 
-@dataclass(frozen=True)
-class _Rejected:
-    record: Record
-    problem: str
-
-
 @dataclass
 class StoredModel:
     config: ModelConfig
@@ -61,6 +55,7 @@ class StoredModel:
     state: SessionState
     dialect: Dialect
     obtain: Callable[[Call], Awaitable[Record]]
+    has_reply: Callable[[Call], bool]
     former: ModelConfig | None = None
     """The same model, as an earlier release keyed it."""
 
@@ -98,7 +93,7 @@ class StoredModel:
         if self.former and self.state.store.has(key := request_key(self.former, request, schema)):
             first_key = key
         keys: list[str] = []
-        rejected: list[_Rejected] = []
+        rejected: list[Rejected] = []
         allowed, may_extend = _ASKINGS, self.state.ask_again
         for asking in count():
             key = digest(first_key, asking) if asking else first_key
@@ -106,14 +101,15 @@ class StoredModel:
             if record is None:
                 if may_extend:
                     allowed, may_extend = asking + _ASKINGS, False
-                if asking >= allowed:
+                call = self._call(key, request, schema, rejected)
+                if asking >= allowed and not self.has_reply(call):
                     break
-                record = await self.obtain(self._call(key, request, schema, rejected))
+                record = await self.obtain(call)
             keys.append(key)
             try:
                 value = read(self._whole_completion(record))
             except ValueError as error:
-                rejected.append(_Rejected(record, str(error)))
+                rejected.append(Rejected(record, str(error)))
                 continue
             self._learn(record, rejected)
             return Answer(value, tuple(keys))
@@ -124,10 +120,11 @@ class StoredModel:
         )
 
     def _call(
-        self, key: str, request: Request, schema: type[BaseModel] | None, rejected: list[_Rejected]
+        self, key: str, request: Request, schema: type[BaseModel] | None, rejected: list[Rejected]
     ) -> Call:
         draft = Draft(self.config, self.dialect, request, reply_schema(schema) if schema else None)
         if rejected:
+            draft.rejected = tuple(rejected)
             draft.request = _with_complaint(request, rejected[-1])
         if rejected and not self.config.traits.in_process:
             draft.more_room = _more_room(rejected)
@@ -143,7 +140,7 @@ class StoredModel:
             raise ValueError(completion.refusal)
         return completion
 
-    def _learn(self, good: Record, rejected: list[_Rejected]) -> None:
+    def _learn(self, good: Record, rejected: list[Rejected]) -> None:
         if good.schema_in == "response_format":
             self.dialect.learn("response_format")
         elif good.schema_in == "prompt":
@@ -179,7 +176,7 @@ class StoredModel:
             )
 
 
-def _with_complaint(request: Request, last: _Rejected) -> Request:
+def _with_complaint(request: Request, last: Rejected) -> Request:
     completion = Completion.parse(last.record.raw_reply)
     said = without_reasoning(completion.content)
     if completion.cut_off or not said:
@@ -189,7 +186,7 @@ def _with_complaint(request: Request, last: _Rejected) -> Request:
     return replace(request, messages=(*request.messages, *turns))
 
 
-def _more_room(rejected: list[_Rejected]) -> int | None:
+def _more_room(rejected: list[Rejected]) -> int | None:
     cut = [each.record for each in rejected if each.record.finish_reason in CUT_OFF]
     if not cut:
         return None

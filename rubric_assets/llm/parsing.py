@@ -33,17 +33,24 @@ def without_reasoning(text: str) -> str:
     return text[_scan(text)[0] :].strip()
 
 
+def objects_in(text: str) -> list[dict[str, Any]]:
+    """The JSON objects outside any reasoning."""
+    _, objects = _scan(text)
+    for found in objects:
+        if isinstance(found, ValueError):
+            # A piece of a broken object may be a quotation that looks like an answer.
+            raise ValueError(f"the reply is not valid JSON: {found}")
+    return objects
+
+
 def read_structured(text: str, schema: type[Schema]) -> Schema:
     """The one object in `text`, outside any reasoning, that fits `schema`."""
-    _, objects = _scan(text)
+    objects = objects_in(text)
     if not objects:
         raise ValueError("the reply holds no JSON object")
     values: list[Schema] = []
     problem = ""
     for found in objects:
-        if isinstance(found, ValueError):
-            # A piece of a broken object may be a quotation that looks like an answer.
-            raise ValueError(f"the reply is not valid JSON: {found}")
         try:
             values.append(schema.model_validate_json(json.dumps(found)))
         except ValidationError as error:

@@ -1,11 +1,13 @@
 """What an endpoint's error means: for this attempt, for this request, or for every request."""
 
+import json
 import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
+from typing import Any
 
 from rubric_assets.llm.parsing import storable
 from rubric_assets.llm.replies import Completion, as_object
@@ -80,6 +82,15 @@ def refusal_in(status: int, raw: str, headers: Mapping[str, str]) -> RefusalErro
     if wait_s is None:
         wait_s = _wait_in_words(message)
     return RefusalError(_cause(status, message, wait_s), message, wait_s)
+
+
+def refusal_in_batch(line: dict[str, Any]) -> tuple[str, RefusalError | None]:
+    """The body in a line of Batch output, and the refusal that it may be."""
+    response = as_object(line.get("response"))
+    body = response.get("body")
+    raw = json.dumps(body or {"error": line.get("error") or "the response has no body"})
+    status = response.get("status_code")
+    return raw, refusal_in(status if isinstance(status, int) else 200 if body else 500, raw, {})
 
 
 def _detail(error: object) -> str:

@@ -53,6 +53,8 @@ class Completion:
     def refusal(self) -> str | None:
         if self.finish_reason == "content_filter":
             return "the provider's content filter stopped the reply"
+        if unreadable := self.body.get("unreadable"):
+            return str(unreadable)
         refusal = self._message.get("refusal")
         return f"the model refused: {storable(str(refusal))[:200]}" if refusal else None
 

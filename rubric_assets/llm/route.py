@@ -18,6 +18,8 @@ class Route:
     """Returns once the call's reply is in the store."""
     close: Callable[[], Awaitable[None]]
     dialect: Dialect = field(default_factory=Dialect)
+    has_reply: Callable[[Call], bool] = lambda call: False
+    """The reply has come and only needs storing, so no limit on askings holds it back."""
 
 
 def direct_route(

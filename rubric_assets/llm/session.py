@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from pydantic import BaseModel
 
-from rubric_assets.errors import CallError, StopRunError
+from rubric_assets.errors import CallError, RepliesPendingError, StopRunError
 from rubric_assets.llm.budget import Budget
 from rubric_assets.llm.call import Call, Labels
 from rubric_assets.llm.config import ModelConfig
@@ -26,6 +26,9 @@ class Session:
 
     With `ask_again`, a request whose stored replies are all unusable is paid for anew. Replies to
     a model without `base_url` are also looked for under `former_base_url`.
+
+    What a session leaves in an exchange folder replaces what the last one left for the same
+    `work`, which by default is each stage and paper that its models are labelled with.
     """
 
     def __init__(
@@ -38,11 +41,14 @@ class Session:
         wait_for_batches: bool = True,
         ask_again: bool = False,
         former_base_url: str | None = None,
+        work: str | None = None,
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
         store = ResponseStore(responses)
         budget = Budget(Journal(store), experiment, budget_usd)
-        self._state = SessionState(store, budget, warn, ask_again and not offline, wait_for_batches)
+        self._state = SessionState(
+            store, budget, warn, ask_again and not offline, wait_for_batches, work
+        )
         self._offline = offline
         self._former_base_url = former_base_url
         self._routes: dict[str, Route] = {}
@@ -51,12 +57,14 @@ class Session:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *error: object) -> None:
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
-            await self._state.finish()
+            await self._state.finish(error)
         finally:
-            for route in self._routes.values():
+            for route in () if self._offline else self._routes.values():
                 await route.close()
+        if isinstance(error, RepliesPendingError) and self._state.waiting:
+            raise RepliesPendingError("\n".join(self._state.waiting)) from None
 
     def model(self, config: ModelConfig, *, stage: str, paper: str | None = None) -> Model:
         """`stage` and `paper` label the model's calls in the ledger."""
@@ -65,8 +73,12 @@ class Session:
             self._routes[name] = config.traits.route(self._state, config)
         route = self._routes[name]
         labels = Labels(self._state.budget.experiment, stage, paper, route.address)
+        self._state.works.add(self._state.work_of(labels))
         obtain = partial(self._obtain, route)
-        return StoredModel(config, labels, self._state, route.dialect, obtain, self._former(config))
+        has_reply = (lambda call: False) if self._offline else route.has_reply
+        return StoredModel(
+            config, labels, self._state, route.dialect, obtain, has_reply, self._former(config)
+        )
 
     def is_stored(
         self, config: ModelConfig, request: Request, schema: type[BaseModel] | None = None

@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from rubric_assets.errors import StopRunError
+from rubric_assets.errors import RubricsError, StopRunError
 from rubric_assets.llm.budget import Budget
+from rubric_assets.llm.call import Labels
+from rubric_assets.llm.exchange.requests import work_name
 from rubric_assets.llm.store import Record, ResponseStore
 
 Result = TypeVar("Result")
@@ -21,12 +23,21 @@ class SessionState:
         warn: Callable[[str], None],
         ask_again: bool,
         wait_for_batches: bool,
+        work: str | None,
     ) -> None:
         self.store = store
         self.ask_again = ask_again
         self.wait_for_batches = wait_for_batches
         self.budget = budget
         self.journal = budget.journal
+        self.shared: dict[object, Any] = {}
+        """What a provider keeps for several of its models."""
+        self.works: set[str] = set()
+        """What the session does. Once it has run through, it has asked all that these need."""
+        self.ran_through = False
+        self.waiting: list[str] = []
+        """For the user: the replies that are missing."""
+        self._work = work
         self._warn = warn
         self._warned: set[str] = set()
         self._stop_message = ""
@@ -34,6 +45,9 @@ class SessionState:
         self._tasks: set[asyncio.Task[Any]] = set()
         # In the loop's own pool, a paid reply would wait behind the caller's work.
         self._writers = ThreadPoolExecutor(4, thread_name_prefix="store")
+
+    def work_of(self, labels: Labels) -> str:
+        return self._work or work_name(labels.stage, labels.paper)
 
     async def keep(self, record: Record) -> None:
         await asyncio.wrap_future(self._writers.submit(self.store.put, record))
@@ -75,7 +89,8 @@ class SessionState:
         task.add_done_callback(self._forget)
         return task
 
-    async def finish(self) -> None:
+    async def finish(self, error: BaseException | None) -> None:
+        self.ran_through = not self._stopped.is_set() and isinstance(error, RubricsError | None)
         self._stop("the run has ended")
         try:
             if self._tasks:

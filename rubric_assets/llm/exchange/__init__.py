@@ -1,0 +1,1 @@
+"""The exchange folder: requests go out as files, and replies come back as files."""
