@@ -10,7 +10,7 @@ from rubric_assets.errors import RepliesPendingError, RubricsError
 
 _COMMANDS = (
     *("init", "validate", "plan", "run", "ui", "cluster", "report", "sql", "show"),
-    *("add", "download", "paper", "generate", "lint", "compare", "convert", "review"),
+    *("add", "download", "paper", "generate", "prompt", "lint", "compare", "convert", "review"),
     *("evidence", "judge", "score", "mutate"),
 )
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 import click
 
 from rubric_assets.cli.model_options import model_options, open_session
-from rubric_assets.cli.output import json_option, note, print_json, print_table
+from rubric_assets.cli.output import json_option, note, print_json, print_table, print_text
 
 if TYPE_CHECKING:
     from rubric_assets.generation.checklist import Written
     from rubric_assets.generation.options import GenerateOptions
     from rubric_assets.generation.prompting import Brief
     from rubric_assets.llm.config import ModelConfig
+    from rubric_assets.rubric.model import Rubric
 
 _FILE = click.Path(path_type=Path)
 _SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -24,8 +25,9 @@ _SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
     "--setting",
     default="direct",
     show_default=True,
-    help="direct, example, scaffold, skill, extract (no model), refined or refined-SETTING.",
+    help="grounded, direct, example, scaffold, skill, extract (no model) or refined[-SETTING].",
 )
+@click.option("--prompt", type=_FILE, help="Your own instructions; see `rubrics prompt`.")
 @click.option("--example", type=_FILE, help="Another paper's rubric.  [default: a built-in one]")
 @click.option("--skill", type=_FILE, help="A written procedure.  [default: distil one first]")
 @click.option("--max-steps", type=click.IntRange(min=2), help="Tool-loop turns.  [default: 40]")
@@ -35,6 +37,7 @@ _SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 def generate(
     paper: Path,
     setting: str,
+    prompt: Path | None,
     example: Path | None,
     skill: Path | None,
     max_steps: int | None,
@@ -48,6 +51,8 @@ def generate(
     from rubric_assets.rubric.writing import checklist_json, format_of, write_rubric
 
     options = _options(setting, max_steps, has_model=model is not None)
+    if prompt:
+        options = _with_prompt(options, prompt)
     chosen = options.settings[-1]
     for flag, path, used in (("example", example, chosen.example), ("skill", skill, chosen.skill)):
         if path and not used:
@@ -66,10 +71,20 @@ def generate(
         about = {"setting": chosen.name, "by_passages": written.by_passages}
         print_json(checklist_json(written.rubric) | about)
         return
+    _print_rubric(written.rubric)
+
+
+def _print_rubric(rubric: "Rubric") -> None:
+    if rubric.scale == "importance":
+        rows = [(c.id, int(c.weight), c.category, c.text) for c in rubric.criteria]
+        print_table(["Id", "Importance", "Category", "Criterion"], rows)
+        return
     print_table(
-        ["Id", "Importance", "Category", "Criterion"],
-        [(c.id, int(c.weight), c.category, c.text) for c in written.rubric.criteria],
+        ["Id", "Points", "Category", "Criterion", "Section"],
+        [(c.id, f"{c.weight:.2f}", c.category, c.text, c.place) for c in rubric.criteria],
     )
+    for remark in rubric.notes:
+        print_text(f"{remark.kind.replace('_', ' ').capitalize()}. {remark.text}")
 
 
 def _options(setting: str, max_steps: int | None, has_model: bool) -> "GenerateOptions":
@@ -87,6 +102,18 @@ def _options(setting: str, max_steps: int | None, has_model: bool) -> "GenerateO
     except ValidationError as error:
         message = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise click.BadParameter(message, param_hint="--setting") from None
+
+
+def _with_prompt(options: "GenerateOptions", prompt: Path) -> "GenerateOptions":
+    from dataclasses import replace
+
+    from rubric_assets.generation.options import read_instructions
+
+    chosen = options.settings[-1]
+    if chosen.base or chosen.writer not in ("direct", "scaffold"):
+        raise click.UsageError(f"the setting {chosen.name} takes no --prompt; try --setting direct")
+    own = replace(chosen, prompt=read_instructions(prompt, "a prompt"), prompt_file=prompt)
+    return options.model_copy(update={"settings": (own,)})
 
 
 def _brief(paper: Path, example: Path | None, skill: Path | None) -> "Brief":

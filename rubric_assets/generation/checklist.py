@@ -34,12 +34,11 @@ def _not_boolean(value: object) -> object:
 
 
 Importance = Annotated[Literal[1, 2, 3, 4, 5], BeforeValidator(_not_boolean)]
+Worded = Annotated[str, AfterValidator(_worded)]
 
 
 class Item(BaseModel):
-    text: Annotated[str, AfterValidator(_worded)] = Field(
-        validation_alias=AliasChoices("text", "criterion")
-    )
+    text: Worded = Field(validation_alias=AliasChoices("text", "criterion"))
     category: Category | None = None
     importance: Importance
 

@@ -11,17 +11,22 @@ from rubric_assets.generation.checklist import (
 from rubric_assets.generation.example import example_json
 from rubric_assets.generation.passages import parts, reply_tokens, room
 from rubric_assets.generation.prompting import Brief, gather_all, instructions, prompt, user
+from rubric_assets.generation.stepwise import STEPWISE
+from rubric_assets.generation.writer import Estimate, Writer, expected_checklist
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Model, Request
 from rubric_assets.llm.tokens import request_tokens
+from rubric_assets.ranges import Range
 
 
 def direct_requests(brief: Brief, config: ModelConfig) -> list[Request]:
     paper = brief.paper
-    system = instructions("task", example_json(brief.example, config), brief.skill)
+    system = instructions(
+        brief.task or prompt("task"), example_json(brief.example, config), brief.skill
+    )
 
     def request(name: str, **values: object) -> Request:
-        messages = (system, user(prompt(name, title=paper.title, **values)))
+        messages = (system, user(prompt(name, title=paper.title, **values) + brief.unread))
         return Request(messages, repeat=brief.repeat, reply_tokens=reply_tokens(config))
 
     frame = request_tokens(request("part", number=1, count=1, text=""), Checklist)
@@ -46,3 +51,13 @@ async def write_directly(brief: Brief, model: Model) -> Written:
         by_passages=by_passages,
         call_ids=tuple(call for answer in answers for call in answer.call_ids),
     )
+
+
+def _estimate(brief: Brief, config: ModelConfig) -> Estimate:
+    requests = direct_requests(brief, config)
+    read = sum(request_tokens(request, Checklist) for request in requests)
+    count, written = expected_checklist(len(requests))
+    return Estimate(Range.exactly(len(requests)), Range.exactly(read), written, count)
+
+
+WRITER = Writer(write_directly, _estimate, ("task", "whole", "part"), stepwise=STEPWISE)

@@ -6,6 +6,11 @@ from rubric_assets.llm.interface import Message, Request
 from rubric_assets.llm.tokens import request_tokens
 
 NOTICE_TOKENS = 80
+_STEPS_PER_PART = 3
+
+
+def step_limit(max_steps: int, part_count: int) -> int:
+    return max_steps + _STEPS_PER_PART * (part_count - 1)
 
 
 def tokens(messages: Sequence[Message]) -> int:

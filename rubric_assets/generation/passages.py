@@ -27,9 +27,11 @@ def reply_tokens(config: ModelConfig) -> int:
     return min(_RUBRIC_TOKENS, config.context_tokens // 4)
 
 
-def room(config: ModelConfig, prompt_tokens: int) -> int:
+def room(config: ModelConfig, prompt_tokens: int, reply: int | None = None) -> int:
     """The tokens left for the paper beside a prompt and the reply."""
-    left = int(config.context_tokens * _USABLE_SHARE) - prompt_tokens - reply_tokens(config)
+    left = (
+        int(config.context_tokens * _USABLE_SHARE) - prompt_tokens - (reply or reply_tokens(config))
+    )
     if left < _SMALLEST_ROOM:
         raise CallError(
             f"{config.model}: the instructions take about {prompt_tokens} tokens, which leaves no "

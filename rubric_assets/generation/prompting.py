@@ -8,8 +8,8 @@ from string import Template
 from typing import TypeVar
 
 from rubric_assets.corpus.paper import Paper
-from rubric_assets.errors import CallError
-from rubric_assets.llm.config import ModelConfig
+from rubric_assets.errors import CallError, RepliesPendingError
+from rubric_assets.generation.options import MAX_STEPS
 from rubric_assets.llm.interface import Message
 from rubric_assets.rubric.model import Rubric
 
@@ -25,6 +25,11 @@ class Brief:
     example: Rubric | None = None
     skill: str | None = None
     repeat: int = 0
+    task: str | None = None
+    """The user's own instructions, in place of ours."""
+    max_steps: int = MAX_STEPS
+    unread: str = ""
+    """The notice of what the paper's text lacks, ready to follow a message."""
 
 
 def template(name: str) -> str:
@@ -35,10 +40,16 @@ def prompt(name: str, **values: object) -> str:
     return Template(template(name)).substitute(values)
 
 
+def told_unread(paper: Paper, spec_version: int) -> str:
+    if spec_version == 1 or not paper.unread:
+        return ""
+    return "\n\n" + prompt("unread", unread="\n".join(f"- {line}" for line in paper.unread))
+
+
 def instructions(task: str, example: str | None = None, skill: str | None = None) -> Message:
     """The same for every paper, so that a provider's prefix cache holds it."""
     blocks = [
-        prompt(task),
+        task,
         example and prompt("example", example=example),
         skill and prompt("skill", skill=skill),
     ]
@@ -49,15 +60,13 @@ def user(text: str) -> Message:
     return {"role": "user", "content": text}
 
 
-def is_stepwise(config: ModelConfig) -> bool:
-    return config.stepwise
-
-
 async def gather_all(calls: Iterable[Awaitable[_Value]]) -> list[_Value]:
     """Let every call end before raising, so that none is paid for and then dropped."""
     outcomes = await asyncio.gather(*calls, return_exceptions=True)
     errors = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
     if errors:
-        # What stops the run outranks what fails one rubric.
-        raise min(errors, key=lambda error: isinstance(error, CallError))
+        # What stops the run outranks a wait, and a wait outranks what fails one rubric.
+        raise min(
+            errors, key=lambda e: (isinstance(e, CallError), isinstance(e, RepliesPendingError))
+        )
     return [outcome for outcome in outcomes if not isinstance(outcome, BaseException)]

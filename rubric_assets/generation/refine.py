@@ -10,7 +10,7 @@ from rubric_assets.embedding import Embedder
 from rubric_assets.generation.checklist import Written
 from rubric_assets.generation.example import as_example
 from rubric_assets.generation.merging import merged
-from rubric_assets.generation.prompting import is_stepwise
+from rubric_assets.generation.prompting import Brief, told_unread
 from rubric_assets.generation.revision import revise, reworded
 from rubric_assets.llm.interface import Answer, Model
 from rubric_assets.rubric.model import Criterion, Rubric
@@ -29,15 +29,22 @@ _TILTS = (0, 0.05, 0.1, 0.15, 0.2)
 
 
 async def refine(
-    paper: Paper, rubric: Rubric, model: Model | None, embedder: Embedder, *, repeat: int = 0
+    paper: Paper,
+    rubric: Rubric,
+    model: Model | None,
+    embedder: Embedder,
+    *,
+    repeat: int = 0,
+    spec_version: int = 1,
 ) -> Written:
     """A model revises the draft; rules then see to it that each repair is made."""
     draft = Written(as_example(rubric, len(rubric.criteria)))
-    if model and not is_stepwise(model.config):
-        draft = await revise(paper, draft.rubric, model, embedder, repeat)
+    if model and not model.config.stepwise:
+        brief = Brief(paper, repeat=repeat, unread=told_unread(paper, spec_version))
+        draft = await revise(brief, draft.rubric, model, embedder)
     kept = merged(_supported(paper, draft.rubric, embedder), embedder)
     added = Answer(_missed_results(paper, kept, embedder))
-    if model and is_stepwise(model.config):
+    if model and model.config.stepwise:
         added = await reworded(paper, added.value, model, repeat)
     by_text = {c.text: c for c in [*kept, *added.value] or draft.rubric.criteria}
     criteria = _weighed(list(by_text.values()), paper, embedder)

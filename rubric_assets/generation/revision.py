@@ -26,15 +26,12 @@ from rubric_assets.trust.lint import Lint, lint
 _PAPER_SHARE = 0.7
 
 
-async def revise(
-    paper: Paper, rubric: Rubric, model: Model, embedder: Embedder, repeat: int
-) -> Written:
-    requests = _requests(paper, rubric, lint(paper, rubric, embedder), model.config)
+async def revise(brief: Brief, rubric: Rubric, model: Model, embedder: Embedder) -> Written:
+    paper = brief.paper
+    requests = _requests(brief, rubric, lint(paper, rubric, embedder), model.config)
     by_passages = len(requests) > 1
     check = None if by_passages else require_criteria
-    answers = await gather_all(
-        model.structured(replace(request, repeat=repeat), Checklist, check) for request in requests
-    )
+    answers = await gather_all(model.structured(request, Checklist, check) for request in requests)
     items = distinct(item for answer in answers for item in answer.value.criteria)
     if not items:
         raise CallError(f"{paper.id}: the model's revision has no criteria")
@@ -55,15 +52,17 @@ async def reworded(
     return Answer(list(criteria.values()), answer.call_ids)
 
 
-def _requests(paper: Paper, rubric: Rubric, result: Lint, config: ModelConfig) -> list[Request]:
+def _requests(brief: Brief, rubric: Rubric, result: Lint, config: ModelConfig) -> list[Request]:
     """Each part of the paper, with the criteria that come from it."""
+    paper = brief.paper
     percent = round(100 * results_share(paper))
 
     def request(text: str, draft: str, scope: str) -> Request:
         asked = prompt(
             "revise", text=text, draft=draft, scope=scope, title=paper.title, percent=percent
         )
-        return Request((instructions("task"), user(asked)), reply_tokens=reply_tokens(config))
+        messages = (instructions(prompt("task")), user(asked + brief.unread))
+        return Request(messages, repeat=brief.repeat, reply_tokens=reply_tokens(config))
 
     free = room(config, request_tokens(request("", "", "one part of"), Checklist))
     texts = parts(paper, int(free * _PAPER_SHARE))

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import Written, as_rubric
 from rubric_assets.generation.example import example_json
-from rubric_assets.generation.memory import NOTICE_TOKENS, Memory
+from rubric_assets.generation.memory import NOTICE_TOKENS, Memory, step_limit
 from rubric_assets.generation.passages import parts, reply_tokens, room
 from rubric_assets.generation.prompting import Brief, instructions, prompt, user
-from rubric_assets.generation.tools import DEFINITIONS, ReadFile, called_tool
+from rubric_assets.generation.stepwise_agent import STEPWISE_AGENT
+from rubric_assets.generation.tools import DEFINITIONS, FORMATS, ReadFile, called_tool
 from rubric_assets.generation.workspace import PAPER, ToolError, Workspace
+from rubric_assets.generation.writer import Estimate, Writer, expected_checklist
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Message, Model, Request, ToolCall
 from rubric_assets.llm.tokens import estimate_tokens, request_tokens
+from rubric_assets.ranges import Range
 
-_STEPS_PER_PART = 3
+_TURN_TOKENS = 150
 _WARNED_STEPS = 3
 # Shares of the memory: a turn's answers leave room for the model's own message.
 _PART_SHARE = 0.6
@@ -30,16 +33,12 @@ class AgentRun:
     room: int
 
 
-def step_limit(max_steps: int, part_count: int) -> int:
-    return max_steps + _STEPS_PER_PART * (part_count - 1)
-
-
-def start_run(brief: Brief, config: ModelConfig, max_steps: int) -> AgentRun:
+def start_run(brief: Brief, config: ModelConfig) -> AgentRun:
     paper = brief.paper
-    system = instructions("task", skill=brief.skill)
+    system = instructions(brief.task or prompt("task"), skill=brief.skill)
 
     def opening(files: str) -> tuple[Message, ...]:
-        return (system, user(prompt("agent", title=paper.title, files=files)))
+        return (system, user(prompt("agent", title=paper.title, files=files) + brief.unread))
 
     frame = request_tokens(Request(opening(""), DEFINITIONS)) + 2 * NOTICE_TOKENS
     free = room(config, frame)
@@ -49,11 +48,11 @@ def start_run(brief: Brief, config: ModelConfig, max_steps: int) -> AgentRun:
     workspace = Workspace(texts, example, part_tokens)
     files = workspace.listing() + (f"\n\n{prompt('agent_example')}" if example else "")
     memory = Memory(opening(files), free + NOTICE_TOKENS, workspace.progress)
-    return AgentRun(workspace, memory, step_limit(max_steps, len(texts)), free)
+    return AgentRun(workspace, memory, step_limit(brief.max_steps, len(texts)), free)
 
 
-async def write_in_scaffold(brief: Brief, model: Model, max_steps: int) -> Written:
-    run = start_run(brief, model.config, max_steps)
+async def write_in_scaffold(brief: Brief, model: Model) -> Written:
+    run = start_run(brief, model.config)
     by_passages = len(run.workspace.unread) > 1
     call_ids: list[str] = []
     for left in reversed(range(run.steps)):
@@ -113,3 +112,28 @@ def _unfinished(workspace: Workspace) -> str | None:
     except ToolError as error:
         return prompt("agent_invalid", fault=error)
     return None
+
+
+def _estimate(brief: Brief, config: ModelConfig) -> Estimate:
+    """From reading, writing and closing, to using every turn with a memory that only grows."""
+    run = start_run(brief, config)
+    opening = request_tokens(Request(run.memory.messages(), DEFINITIONS))
+    part_count = len(run.workspace.unread)
+    count, written = expected_checklist(part_count)
+    paper = estimate_tokens(brief.paper.text)
+    example = estimate_tokens(example_json(brief.example, config) or "")
+    calls = Range(part_count + 2, run.steps)
+    output = Range(written.low, 2 * written.high + run.steps * _TURN_TOKENS)
+    fullest = min(run.room, paper + example + output.high)
+    read = Range(calls.low * opening + paper, calls.high * (opening + fullest))
+    return Estimate(calls, read, output, count)
+
+
+WRITER = Writer(
+    write_in_scaffold,
+    _estimate,
+    ("task", "agent", "agent_unread", "agent_invalid"),
+    example_prompt="agent_example",
+    formats=FORMATS,
+    stepwise=STEPWISE_AGENT,
+)

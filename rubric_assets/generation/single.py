@@ -29,4 +29,7 @@ async def write_single(
         skill = (await distil(model, recorded.transcript)).value
     base = setting.base or setting
     written = await generate_rubric(paper, base, model, options, example=example, skill=skill)
-    return await refine(paper, written.rubric, model, open_embedder()) if setting.base else written
+    if not setting.base:
+        return written
+    version = options.spec_version
+    return await refine(paper, written.rubric, model, open_embedder(), spec_version=version)

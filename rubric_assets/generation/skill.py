@@ -7,16 +7,16 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from rubric_assets.errors import CallError, InputError
-from rubric_assets.files import digest, read_text
+from rubric_assets.errors import CallError
+from rubric_assets.files import digest
+from rubric_assets.generation.options import read_instructions
 from rubric_assets.generation.passages import room
-from rubric_assets.generation.prompting import is_stepwise, prompt, template, user
+from rubric_assets.generation.prompting import prompt, template, user
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Message, Model, Request
 from rubric_assets.llm.tokens import estimate_tokens, request_tokens
 
 SKILL_TOKENS = 1000
-_SKILL_LIMIT_MB = 1
 _STEPWISE_RECORD_TOKENS = 500
 _LONGEST_MESSAGE = 16_000
 _SHORTEST_MESSAGE = 60
@@ -33,10 +33,7 @@ class ShortProcedure(BaseModel):
 
 
 def read_skill(path: Path) -> str:
-    text = read_text(path, _SKILL_LIMIT_MB).strip()
-    if not text or "\0" in text:
-        raise InputError(f"{path}: a skill is a procedure in plain text, and this file holds none")
-    return text
+    return read_instructions(path, "a skill")
 
 
 def skill_digest(config: ModelConfig) -> str:
@@ -46,9 +43,9 @@ def skill_digest(config: ModelConfig) -> str:
 
 async def distil(model: Model, transcript: Sequence[Message]) -> Answer[str]:
     name = _prompt_name(model.config)
-    schema = ShortProcedure if is_stepwise(model.config) else Procedure
+    schema = ShortProcedure if model.config.stepwise else Procedure
     free = room(model.config, request_tokens(Request((user(template(name)),)), schema))
-    if is_stepwise(model.config):
+    if model.config.stepwise:
         free = min(free, _STEPWISE_RECORD_TOKENS)
     asked = user(prompt(name, record=_record(transcript, free)))
     answer: Answer[Procedure | ShortProcedure] = await model.structured(
@@ -60,7 +57,7 @@ async def distil(model: Model, transcript: Sequence[Message]) -> Answer[str]:
 
 
 def _prompt_name(config: ModelConfig) -> str:
-    return "local_distil" if is_stepwise(config) else "distil"
+    return "local_distil" if config.stepwise else "distil"
 
 
 def _require_steps(procedure: Procedure | ShortProcedure) -> None:

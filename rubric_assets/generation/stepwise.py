@@ -10,9 +10,11 @@ from rubric_assets.generation.checklist import Importance, Item, Written, as_rub
 from rubric_assets.generation.example import as_example
 from rubric_assets.generation.passages import PaperPart, room, section_passages
 from rubric_assets.generation.prompting import Brief, gather_all, instructions, prompt, user
+from rubric_assets.generation.writer import Estimate, Writer
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Message, Model, Request
 from rubric_assets.llm.tokens import request_tokens
+from rubric_assets.ranges import Range
 
 REPLY_TOKENS = 160
 _PASSAGE_TOKENS = 400
@@ -58,7 +60,7 @@ def held_to(passage: PaperPart, schema: type[_Schema]) -> type[_Schema]:
 def stepwise_instructions(brief: Brief) -> Message:
     criteria = as_example(brief.example, _EXAMPLE_SIZE).criteria if brief.example else ()
     example = "\n".join(f"Criterion: {c.text} Importance {c.weight:.0f}." for c in criteria)
-    return instructions("local_task", example, brief.skill)
+    return instructions(brief.task or prompt("local_task"), example, brief.skill)
 
 
 def short_passages(brief: Brief, config: ModelConfig) -> list[PaperPart]:
@@ -93,3 +95,14 @@ async def criteria_for(
 async def write_stepwise(brief: Brief, model: Model) -> Written:
     answer = await criteria_for(brief, short_passages(brief, model.config), model)
     return Written(as_rubric(distinct(answer.value)), by_passages=True, call_ids=answer.call_ids)
+
+
+def estimate_stepwise(brief: Brief, config: ModelConfig) -> Estimate:
+    passages = short_passages(brief, config)
+    count = len(passages)
+    read = sum(map(request_tokens, stepwise_requests(brief, passages)))
+    written = Range(count * 10, count * REPLY_TOKENS)
+    return Estimate(Range.exactly(count), Range.exactly(read), written, Range(1, count))
+
+
+STEPWISE = Writer(write_stepwise, estimate_stepwise, ("local_task", "local_passage"))

@@ -12,18 +12,23 @@ from pydantic import BaseModel, create_model
 
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import Importance, Item, Written, as_rubric, distinct
-from rubric_assets.generation.memory import Memory, tokens
+from rubric_assets.generation.memory import Memory, step_limit, tokens
 from rubric_assets.generation.passages import PaperPart, room
 from rubric_assets.generation.prompting import Brief, prompt, user
-from rubric_assets.generation.scaffold import step_limit
 from rubric_assets.generation.stepwise import (
     REPLY_TOKENS,
+    STEPWISE,
+    estimate_stepwise,
     held_to,
     short_passages,
     shown,
     stepwise_instructions,
 )
+from rubric_assets.generation.tools import FORMATS
+from rubric_assets.generation.writer import Estimate, Writer
+from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Message, Model, Request
+from rubric_assets.ranges import Range
 
 # A small model reads slowly, and loses its way in a long conversation.
 MEMORY_TOKENS = 2000
@@ -100,12 +105,12 @@ def stepwise_opening(brief: Brief, count: int) -> tuple[Message, ...]:
     return (stepwise_instructions(brief), user(task))
 
 
-async def write_stepwise_in_scaffold(brief: Brief, model: Model, max_steps: int) -> Written:
+async def _write(brief: Brief, model: Model) -> Written:
     passages = short_passages(brief, model.config)
     desk = _Desk(passages)
     opening = stepwise_opening(brief, len(passages))
     memory = Memory(opening, min(MEMORY_TOKENS, room(model.config, tokens(opening))), desk.progress)
-    steps = step_limit(max_steps, len(passages))
+    steps = step_limit(brief.max_steps, len(passages))
     call_ids: list[str] = []
     for _ in range(steps):
         request = Request(memory.messages(), repeat=brief.repeat, reply_tokens=REPLY_TOKENS)
@@ -119,3 +124,15 @@ async def write_stepwise_in_scaffold(brief: Brief, model: Model, max_steps: int)
         f"{brief.paper.id}: the agent had not finished at the step limit of {steps}. "
         f"{desk.progress()} Raise `generate.max_steps` to let it go on"
     )
+
+
+def _estimate(brief: Brief, config: ModelConfig) -> Estimate:
+    once = estimate_stepwise(brief, config)
+    count = int(once.calls.high)
+    calls = Range(count + 2, 2 * count + 3)
+    opening = tokens(stepwise_opening(brief, count))
+    read = Range(once.input_tokens.low, calls.high * (opening + MEMORY_TOKENS))
+    return Estimate(calls, read, calls * Range(10, REPLY_TOKENS), once.criteria)
+
+
+STEPWISE_AGENT = Writer(_write, _estimate, (*STEPWISE.prompts, "local_agent"), formats=FORMATS)

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from rubric_assets.generation.checklist import Item
+from rubric_assets.generation.checklist import Checklist, Item
 from rubric_assets.generation.workspace import ToolError, Workspace, faults
 from rubric_assets.llm.interface import ToolCall
 from rubric_assets.llm.schemas import reply_schema
@@ -98,6 +98,7 @@ def _definition(name: str, tool: type[Tool]) -> dict[str, Any]:
 
 
 DEFINITIONS = tuple(_definition(name, tool) for name, tool in _TOOLS.items())
+FORMATS = (reply_schema(Checklist), DEFINITIONS)
 
 
 def called_tool(call: ToolCall) -> Tool:

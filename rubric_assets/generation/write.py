@@ -1,24 +1,24 @@
-"""Writing one rubric in one setting."""
+"""Writing one rubric in one setting, what that will take, and the name of the method."""
+
+from dataclasses import replace
+from importlib import import_module
 
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.errors import InputError
 from rubric_assets.files import digest
-from rubric_assets.generation.checklist import Checklist, Written
-from rubric_assets.generation.direct import write_directly
-from rubric_assets.generation.estimation import Estimate, estimate
+from rubric_assets.generation.checklist import Written
+from rubric_assets.generation.example import default_example
 from rubric_assets.generation.extract import extract
-from rubric_assets.generation.options import GenerateOptions, Setting
-from rubric_assets.generation.prompting import Brief, is_stepwise, template
-from rubric_assets.generation.scaffold import write_in_scaffold
-from rubric_assets.generation.stepwise import write_stepwise
-from rubric_assets.generation.stepwise_agent import write_stepwise_in_scaffold
-from rubric_assets.generation.tools import DEFINITIONS
+from rubric_assets.generation.options import SETTINGS, GenerateOptions, Setting
+from rubric_assets.generation.prompting import Brief, template, told_unread
+from rubric_assets.generation.skill import SKILL_TOKENS
+from rubric_assets.generation.writer import Estimate, Writer
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Model
-from rubric_assets.llm.schemas import reply_schema
+from rubric_assets.ranges import Range
 from rubric_assets.rubric.model import Rubric
 
-__all__ = ["Estimate", "Written", "estimate", "generate_rubric", "prompt_digest"]
+__all__ = ["Estimate", "Written", "estimate", "generate_rubric", "writing_method"]
 
 # Raise it when the same paper and prompts would give another rubric.
 _RULES_VERSION = 1
@@ -43,47 +43,85 @@ async def generate_rubric(
         return Written(extract(paper))
     if model is None or (setting.example and not example) or (setting.skill and not skill):
         raise ValueError(f"the setting {setting.name} lacks its model, its example or its skill")
-    brief = Brief(
-        paper, example if setting.example else None, skill if setting.skill else None, repeat
-    )
-    stepwise = is_stepwise(model.config)
-    if setting.scaffold:
-        loop = write_stepwise_in_scaffold if stepwise else write_in_scaffold
-        return await loop(brief, model, options.max_steps)
-    return await (write_stepwise if stepwise else write_directly)(brief, model)
+    brief = replace(_brief(paper, setting, options, example, skill), repeat=repeat)
+    return await _writer(setting, model.config).write(brief, model)
+
+
+def estimate(
+    paper: Paper,
+    setting: Setting,
+    config: ModelConfig | None,
+    options: GenerateOptions,
+    example: Rubric | None = None,
+    skill: str | None = None,
+) -> Estimate:
+    """For one rubric. An example or a skill that is not known yet is taken at a usual size."""
+    if config is None or not setting.needs_model:
+        count = len(extract(paper).criteria)
+        criteria = Range(count // 2, count * 3 // 2) if setting.base else Range.exactly(count)
+        return Estimate(Range(), Range(), Range(), criteria)
+    if setting.base:
+        return _refining(estimate(paper, SETTINGS["direct"], config, options), config)
+    unknown_skill = "step " * min(SKILL_TOKENS // 2, config.context_tokens // 20)
+    brief = _brief(paper, setting, options, example or default_example(), skill or unknown_skill)
+    return _writer(setting, config).estimate(brief, config)
+
+
+def writing_method(setting: Setting, config: ModelConfig | None, spec_version: int = 1) -> str:
+    """Names all that a release puts into the requests. The user's choices are no part of it."""
+    made_of: list[object] = [_RULES_VERSION]
+    if config and setting.needs_model:
+        made_of += map(template, _prompt_names(setting, config, spec_version))
+        made_of += _writer(setting, config).formats
+    return f"{setting.name}-{digest(made_of)[:6]}"
 
 
 def prompt_digest(
     setting: Setting, options: GenerateOptions, config: ModelConfig | None = None
 ) -> str:
-    """Covers the prompts and options that the setting uses, with this model or with any."""
-    if not setting.needs_model:
-        return digest(_RULES_VERSION)
-    ways = [is_stepwise(config)] if config else [False, True]
-    prompts = [template(name) for stepwise in ways for name in _prompt_names(setting, stepwise)]
-    loop = (options.max_steps, DEFINITIONS) if setting.scaffold and not setting.base else None
-    return digest(_RULES_VERSION, prompts, loop, config and config.context_tokens)
+    method = writing_method(setting, config, options.spec_version)
+    steps = options.max_steps if setting.scaffold and not setting.base else None
+    return digest(method, setting.prompt, steps, config and config.context_tokens)
 
 
-def writing_method(setting: Setting, config: ModelConfig | None) -> str:
-    """Names all that a release puts into the requests. The user's choices are no part of it."""
-    made_of: list[object] = [_RULES_VERSION]
-    if config:
-        made_of += map(template, _prompt_names(setting, is_stepwise(config)))
-        made_of += [reply_schema(Checklist), DEFINITIONS if setting.scaffold else None]
-    return f"{setting.name}-{digest(made_of)[:6]}"
+def _writer(setting: Setting, config: ModelConfig) -> Writer:
+    writer: Writer = import_module(f"{__package__}.{setting.writer}").WRITER
+    return writer.stepwise if writer.stepwise and config.stepwise else writer
 
 
-def _prompt_names(setting: Setting, stepwise: bool) -> list[str]:
-    names = ["local_task", "local_passage"] if stepwise else ["task"]
+def _brief(
+    paper: Paper,
+    setting: Setting,
+    options: GenerateOptions,
+    example: Rubric | None,
+    skill: str | None,
+) -> Brief:
+    return Brief(
+        paper,
+        example if setting.example else None,
+        skill if setting.skill else None,
+        task=setting.prompt,
+        max_steps=options.max_steps,
+        unread=told_unread(paper, options.spec_version),
+    )
+
+
+def _prompt_names(setting: Setting, config: ModelConfig, spec_version: int) -> list[str]:
+    stepwise, writer = config.stepwise, _writer(setting, config)
     if setting.base:
-        return names if stepwise else [*names, "revise"]
-    if stepwise:
-        names += ["local_agent"] if setting.scaffold else []
+        names = ["local_task", "local_passage"] if stepwise else ["task", "revise"]
     else:
-        names += (
-            ["agent", "agent_unread", "agent_invalid"] if setting.scaffold else ["whole", "part"]
-        )
-    if setting.example:
-        names.append("agent_example" if setting.scaffold and not stepwise else "example")
-    return [*names, "skill"] if setting.skill else names
+        # A user's own prompt takes the place of the first.
+        names = list(writer.prompts[1:] if setting.prompt else writer.prompts)
+        names += [writer.example_prompt] * setting.example + ["skill"] * setting.skill
+    return [*names, "unread"] if spec_version > 1 and not stepwise else names
+
+
+def _refining(direct: Estimate, config: ModelConfig) -> Estimate:
+    """From the estimate for writing the same paper's rubric directly."""
+    calls, read, draft = direct.calls, direct.input_tokens, direct.output_tokens
+    if config.stepwise:
+        calls, read, draft = (Range(0, spent.high) for spent in (calls, read, draft))
+        return Estimate(calls, read, draft, Range(1, direct.criteria.high * 2))
+    read = Range(read.low + draft.low, read.high * 3 // 2 + draft.high)
+    return Estimate(Range(calls.low, calls.high * 3), read, draft, direct.criteria)

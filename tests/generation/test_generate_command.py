@@ -14,7 +14,9 @@ def generate(rubrics, demo, monkeypatch):
     return lambda *options: rubrics("generate", demo / "papers" / "optimistic-bandit", *options)
 
 
-@pytest.mark.parametrize("setting", ["direct", "example", "scaffold", "skill", "refined"])
+@pytest.mark.parametrize(
+    "setting", ["direct", "example", "scaffold", "skill", "refined", "grounded"]
+)
 def test_a_setting_needs_no_further_flags_and_is_paid_once(generate, setting):
     with LoopbackServer(writer.respond) as server:
         options = ("--setting", setting, "--model", "m", "--base-url", server.base_url, "--json")
@@ -58,3 +60,18 @@ def test_mistakes_are_refused_before_any_call(generate, demo):
         assert result.exit_code
         assert message in result.stderr
         assert not server.requests
+
+
+@pytest.mark.parametrize("setting", ["direct", "scaffold"])
+def test_a_prompt_written_out_is_the_one_in_use(generate, rubrics, tmp_path, setting):
+    rubrics("prompt", "writer", "--out", "mine.txt")
+    with LoopbackServer(writer.respond) as server:
+        options = ("--setting", setting, "--model", "m", "--base-url", server.base_url)
+        generate(*options)
+        calls = server.calls
+        generate(*options, "--prompt", "mine.txt")
+        assert server.calls == calls
+        (tmp_path / "mine.txt").write_text("Cover every $\\alpha$.")
+        generate(*options, "--prompt", "mine.txt")
+    assert server.requests[-1]["messages"][0]["content"] == "Cover every $\\alpha$."
+    assert "already exists" in rubrics("prompt", "judge", "--out", "mine.txt").stderr

@@ -57,7 +57,7 @@ def test_options_survive_a_round_trip():
     ("section", "message"),
     [
         ({"models": ["w"], "settings": ["scafold"]}, "did you mean 'scaffold'"),
-        ({"models": ["w"], "settings": [{"skil": True}]}, r"settings\.0\.skil"),
+        ({"models": ["w"], "settings": [{"skil": True}]}, "'skil'; a setting has the keys example"),
         ({"settings": ["direct"]}, "needs a model"),
         ({"example": {"size": 3}}, "either a `paper` or a `file`"),
         ({"skill": {"file": ".", "paper": "p"}}, "either a `file`"),
@@ -66,3 +66,27 @@ def test_options_survive_a_round_trip():
 def test_mistakes_are_named(section, message):
     with pytest.raises(ValidationError, match=message):
         GenerateOptions.model_validate(section)
+
+
+def test_a_prompt_of_ones_own_is_read_beside_the_spec(tmp_path):
+    (tmp_path / "mine.txt").write_bytes("Cover $\\alpha$.\r\n".encode("utf-8-sig"))
+    mine = {"name": "mine", "prompt": "mine.txt"}
+
+    def read(*listed):
+        section = {"models": ["w"], "settings": listed}
+        return GenerateOptions.model_validate(section, context={"folder": tmp_path})
+
+    options = read(mine | {"scaffold": True})
+    assert [(s.name, s.prompt, s.scaffold) for s in options.settings] == [
+        ("mine", "Cover $\\alpha$.", True)
+    ]
+    assert GenerateOptions.model_validate_json(options.model_dump_json()) == options
+    for listed, message in [
+        ([{"prompt": "mine.txt"}], "both a `name` and a `prompt`"),
+        ([mine | {"name": "Direct"}], "reserved"),
+        ([mine | {"name": "a/b"}], "letters, digits"),
+        ([mine | {"prompt": "absent.txt"}], "does not exist"),
+        ([mine, mine | {"example": True}], "two different settings"),
+    ]:
+        with pytest.raises(ValidationError, match=message):
+            read(*listed)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from rubric_assets.generation.example import default_example
 from rubric_assets.generation.options import SETTINGS, GenerateOptions
-from rubric_assets.generation.passages import Passage
+from rubric_assets.generation.passages import PaperPart
 from rubric_assets.generation.stepwise import OneCriterion, held_to
 from rubric_assets.generation.write import estimate, generate_rubric
 from rubric_assets.llm.config import ModelConfig
@@ -71,7 +71,7 @@ def test_each_section_is_one_call(paper, name):
 
 def test_a_criterion_is_held_to_its_passage():
     schema = held_to(
-        Passage("Method", "We set the rate $\\eta$ (a|b) to 0.5.", False), OneCriterion
+        PaperPart("Method", "We set the rate $\\eta$ (a|b) to 0.5.", False), OneCriterion
     )
     assert schema(criterion="The code sets the rate to 0.5.", importance=2).item().importance == 2
     for stray in ("The code sets the rate to 005.", "The code prunes the tree.", "Method"):

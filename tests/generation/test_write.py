@@ -19,10 +19,13 @@ from rubric_assets.generation.skill import distil
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Request
 from rubric_assets.llm.tokens import estimate_tokens, request_tokens
+from rubric_assets.options import defaults_of
 from tests.support import writer
 from tests.support.shared import DATA, needs_shared
 
-WITH_MODEL = [name for name, setting in SETTINGS.items() if setting.needs_model]
+WITH_MODEL = [
+    name for name, setting in SETTINGS.items() if setting.writer in ("direct", "scaffold")
+]
 
 
 def checklist(importance, text="The agent breaks ties at random."):
@@ -89,7 +92,7 @@ def test_one_failed_passage_fails_the_rubric(write, long_paper):
 def test_each_repeat_is_paid_once(with_model, paper):
     async def work(model):
         for repeat in (0, 1, 2, 0, 1, 2):
-            await writing.write_rubric(
+            await writing.generate_rubric(
                 paper, SETTINGS["direct"], model, GenerateOptions(), repeat=repeat
             )
 
@@ -118,7 +121,7 @@ def test_the_skill_is_distilled_from_the_run_within_the_context(write, with_mode
 def test_editing_a_prompt_changes_only_what_uses_it(monkeypatch, edited, stale):
     def digests():
         return {
-            (name, writing.prompt_digest(SETTINGS[name], GenerateOptions(), ModelConfig(model="m")))
+            (name, writing.writing_method(SETTINGS[name], ModelConfig(model="m")))
             for name in ("extract", "direct", "example", "scaffold", "skill")
         }
 
@@ -162,7 +165,7 @@ def test_the_floor_needs_no_english_and_no_headings():
 def test_a_paper_with_no_text_is_refused(paper):
     blank = replace(paper, sections=(Section("1. Method", " "),))
     with pytest.raises(InputError, match="no text"):
-        asyncio.run(writing.write_rubric(blank, SETTINGS["extract"], None, GenerateOptions()))
+        asyncio.run(writing.generate_rubric(blank, SETTINGS["extract"], None, GenerateOptions()))
 
 
 @needs_shared
@@ -170,3 +173,11 @@ def test_the_floor_of_a_real_paper_has_every_kind_of_criterion():
     criteria = extract(read_paper(DATA / "paperbench" / "papers" / "rice")).criteria
     assert 40 <= len(criteria) <= 80
     assert len({criterion.category for criterion in criteria}) == 3
+
+
+@pytest.mark.parametrize("name", ["direct", "scaffold", "grounded"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_what_was_not_read_is_told_from_version_2(write, paper, name, version):
+    with defaults_of(version):
+        _, requests = write(replace(paper, unread=("Table 9 is an image.",)), name)
+    assert ("Table 9 is an image." in json.dumps(requests[0])) == (version == 2)

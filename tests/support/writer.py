@@ -11,7 +11,11 @@ _SKILL = ["Read every section.", "Write one criterion for each demand.", "Check 
 def handles(body):
     """Whether a request comes from generation rather than from judging."""
     asked_for = set((schema_of(body) or {}).get("properties", ()))
-    return "add_criteria" in _tool_names(body) or asked_for in ({"criteria"}, {"steps"})
+    return (
+        "add_criteria" in _tool_names(body)
+        or "stock" in asked_for
+        or asked_for in ({"criteria"}, {"steps"})
+    )
 
 
 def respond(body):
@@ -21,7 +25,20 @@ def respond(body):
         return json.dumps({"steps": _SKILL})
     text = "\n".join(message["content"] for message in body["messages"])
     paper = re.search(r"<paper>(.*)</paper>", text, re.DOTALL)[1]
-    return json.dumps({"criteria": _criteria(paper, body["messages"])})
+    criteria = _criteria(paper, body["messages"])
+    if "stock" in schema_of(body)["properties"]:
+        return json.dumps(_grounded(criteria, re.findall(r"(?:Table|Figure) \d+", text)))
+    return json.dumps({"criteria": criteria})
+
+
+def _grounded(criteria, exhibits):
+    part = {"id": "all", "kind": "component", "name": "The method", "importance": 5}
+    aside = [
+        part | {"id": label, "name": label, "set_aside": "Scripted."}
+        for label in sorted(set(exhibits))
+    ]
+    quoted = [criterion | {"part": "all", "quote": criterion["text"]} for criterion in criteria]
+    return {"stock": [part, *aside], "criteria": quoted, "results_percent": 35}
 
 
 def tool_call(name, **arguments):
