@@ -1,60 +1,81 @@
-"""The local engine beside `transformers`' own generate: python -m benchmarks.local_model [NAME]"""
+"""CPU seconds of the local engine and of `transformers`' own generate, on the demo's requests.
+
+The sample is one paper in one setting without the tool loop and one with it. `generate` is spared
+the schema: it writes as many tokens as the engine did, in float32.
+"""
 
 import asyncio
 import sys
 import tempfile
 import time
+from os.path import commonprefix
 from pathlib import Path
+from typing import Any
 
+from benchmarks.synthetic import ROOT
+from rubric_assets.api import read_paper
 from rubric_assets.cli.output import print_table
+from rubric_assets.generation.prompting import Brief
+from rubric_assets.generation.stepwise import write_stepwise
+from rubric_assets.generation.stepwise_agent import write_stepwise_in_scaffold
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Request
-from rubric_assets.llm.ledger import usage
 from rubric_assets.llm.session import Session
+from rubric_assets.llm.store import ResponseStore
 
-TOKENS = 30
-METHODS = ("gradient descent", "k-means", "Q-learning", "dropout", "beam search", "bagging")
-PROMPTS = [{"role": "user", "content": f"Explain {method} at length."} for method in METHODS]
+Calls = list[tuple[list[dict[str, Any]], int]]
+"""The messages of each call, and the tokens that were written in reply."""
 
 
-async def engine_rates(name: str, responses: Path) -> list[float]:
-    config = ModelConfig(model=name, provider="local", params={"temperature": 0})
-    rates = []
+async def engine_runs(name: str, responses: Path) -> dict[str, tuple[float, Calls]]:
+    config = ModelConfig(model=name, provider="local", context_tokens=8192)
+    brief = Brief(read_paper(ROOT / "specs/demo/papers/optimistic-bandit"))
+    store, runs = ResponseStore(responses), {}
     async with Session(responses, experiment="benchmark") as session:
         model = session.model(config, stage="benchmark")
         await model.chat(Request(({"role": "user", "content": "Hello"},), reply_tokens=1))
-        for prompts in (PROMPTS[:1], PROMPTS[1:]):
-            started = time.perf_counter()
-            requests = (Request((prompt,), reply_tokens=TOKENS) for prompt in prompts)
-            answers = await asyncio.gather(*map(model.chat, requests))
-            written = usage(responses, (key for answer in answers for key in answer.call_ids))
-            rates.append((written.output_tokens or 0) / (time.perf_counter() - started))
-    return rates
+        for setting, writing in (
+            ("direct", write_stepwise(brief, model)),
+            ("scaffold", write_stepwise_in_scaffold(brief, model, max_steps=30)),
+        ):
+            started = time.process_time()
+            records = list(map(store.get, (await writing).call_ids))
+            calls = [(store.request(r)["messages"], r.output_tokens) for r in records]
+            runs[setting] = (time.process_time() - started, calls)
+    return runs
 
 
-def generate_rate(name: str, dtype: str) -> float:
-    from transformers import AutoModelForCausalLM, AutoTokenizer
+def generate_seconds(model: Any, tokenizer: Any, calls: Calls) -> float:
+    """One call after another, each starting from what it shares with the one before."""
+    import torch
+    from transformers import DynamicCache
 
-    model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
-    inputs = AutoTokenizer.from_pretrained(name).apply_chat_template(
-        PROMPTS[:1], add_generation_prompt=True, return_tensors="pt", return_dict=True
-    )
-    started = time.perf_counter()
-    model.generate(**inputs, min_new_tokens=TOKENS, max_new_tokens=TOKENS, do_sample=False)
-    return TOKENS / (time.perf_counter() - started)
+    started, cache, read = time.process_time(), DynamicCache(config=model.config), []
+    for messages, tokens in calls:
+        prompt = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_dict=False
+        )
+        if surplus := len(read) - len(commonprefix([read, prompt[:-1]])):
+            cache.crop(-surplus)
+        output = model.generate(
+            torch.tensor([prompt]), cache=cache, min_new_tokens=tokens, max_new_tokens=tokens
+        )
+        read = output[0, :-1].tolist()
+    return time.process_time() - started
 
 
 def main(name: str = "HuggingFaceTB/SmolLM2-360M-Instruct") -> None:
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
     with tempfile.TemporaryDirectory() as folder:
-        alone, together = asyncio.run(engine_rates(name, Path(folder)))
-    baseline = generate_rate(name, "float32")
-    rates = {
-        "transformers generate, float32": baseline,
-        "engine, one call": alone,
-        "engine, five calls at once": together,
-    }
-    rows = [(way, rate, rate / baseline) for way, rate in rates.items()]
-    print_table(("way", "tokens written a second", "ratio"), rows, title=name)
+        runs = asyncio.run(engine_runs(name, Path(folder)))
+    model = AutoModelForCausalLM.from_pretrained(name, dtype="float32")
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    rows = []
+    for setting, (ours, calls) in runs.items():
+        theirs = generate_seconds(model, tokenizer, calls)
+        rows.append((setting, len(calls), sum(n for _, n in calls), ours, theirs, theirs / ours))
+    print_table(("setting", "calls", "tokens", "engine, s", "generate, s", "ratio"), rows, name)
 
 
 if __name__ == "__main__":
