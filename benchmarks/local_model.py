@@ -55,7 +55,7 @@ def generate_seconds(model: Any, tokenizer: Any, calls: Calls) -> float:
         prompt = tokenizer.apply_chat_template(
             messages, add_generation_prompt=True, return_dict=False
         )
-        if surplus := len(read) - len(commonprefix([read, prompt[:-1]])):
+        if surplus := len(read) - len(commonprefix([read, prompt[:-1]])):  # noqa: RUF071
             cache.crop(-surplus)
         output = model.generate(
             torch.tensor([prompt]), cache=cache, min_new_tokens=tokens, max_new_tokens=tokens

@@ -1,7 +1,9 @@
 """The options of the commands that call a model."""
 
 import functools
+import math
 import os
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,6 +40,7 @@ _OPTIONS = (
         metavar="NAME=VALUE",
         help="Sent with every request, such as temperature=0. May be repeated.",
     ),
+    click.option("--budget", metavar="USD", help="The most that this command may spend."),
     click.option("--offline", is_flag=True, help="Replay stored replies, and call no model."),
     click.option("--ask-again", is_flag=True, help="Pay anew where no stored reply is usable."),
 )
@@ -57,10 +60,14 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_model(*arguments: Any, offline: bool, ask_again: bool, **options: Any) -> Any:
-        flags = {"offline": offline, "ask_again": ask_again, "work": _work(options)}
+        budget = options.pop("budget")
+        flags: dict[str, Any] = {"offline": offline, "ask_again": ask_again, "work": _work(options)}
         click.get_current_context().meta[_SESSION_FLAGS] = flags
         given = {name: value for name in _CONFIG_OPTIONS if (value := options.pop(name))}
-        return command(*arguments, model=_config(given), **options)
+        model = _config(given)
+        if budget is not None:
+            flags |= {"budget_usd": _budget(budget, model), "account": uuid.uuid4().hex}
+        return command(*arguments, model=model, **options)
 
     for option in reversed(_OPTIONS):
         option(with_model)
@@ -90,6 +97,21 @@ def _work(options: dict[str, Any]) -> str:
         if name not in _NOT_THE_WORK
     }
     return digest(click.get_current_context().command.name, chosen)
+
+
+def _budget(typed: str, model: "ModelConfig | None") -> float:
+    try:
+        usd = float(typed.strip(" $"))
+    except ValueError:
+        usd = math.nan
+    if not 0 <= usd < math.inf:
+        raise InputError(f"--budget {typed}: write an amount in dollars, such as 2.50")
+    if model and model.price_source is None:
+        raise InputError(
+            f"--budget: no list price is known for {model.model}, so nothing would limit it. "
+            "Leave --budget out, or use a spec with `price` and `budget_usd`"
+        )
+    return usd
 
 
 def _former_base_url() -> str | None:

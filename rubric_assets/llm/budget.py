@@ -25,6 +25,8 @@ class Budget:
     journal: Journal
     experiment: str
     limit_usd: float | None
+    setting: str = "budget_usd"
+    """Where the user set it."""
 
     def to_hold(self, quotes: list[CostQuote]) -> list[float]:
         """The money to set aside for as many of these calls as may start now."""
@@ -55,7 +57,7 @@ class Budget:
         return StopRunError(
             f"the budget of ${self.limit_usd:g} is reached: ${self._spent:.4f} is spent{in_batches}"
             f" and the next call may cost ${self._likely(quote):.4f}. "
-            "Raise budget_usd and run again; nothing is paid twice"
+            f"Raise {self.setting} and run again; nothing is paid twice"
         )
 
     @property

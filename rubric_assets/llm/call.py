@@ -44,6 +44,8 @@ class Sent:
             tokens.input or self.input_tokens,
             estimate_tokens(raw) if tokens.output is None else tokens.output,
             tokens.cached or 0,
+            tokens.cache_write or 0,
+            one_call=True,
         )
         known = tokens.input is not None and tokens.output is not None
         return Record(
@@ -66,6 +68,8 @@ class Sent:
             output_limit=self.output_limit,
             raw_reply=raw,
             created_at=datetime.now(UTC).replace(tzinfo=None).isoformat(),
+            cache_write_tokens=tokens.cache_write,
+            price_source=config.price_source,
             request_outline=self.request,
         )
 
@@ -93,8 +97,8 @@ class Call:
         longest = limit or max(reply_tokens, _LONGEST_LIKELY_REPLY)
         return CostQuote(
             kind=f"{self.labels.experiment} {config.model} {self.labels.stage}",
-            estimate=config.cost(self.input_tokens, limit or reply_tokens) or 0.0,
-            ceiling=config.cost(2 * self.input_tokens, longest) or 0.0,
+            estimate=config.cost(self.input_tokens, limit or reply_tokens, one_call=True) or 0.0,
+            ceiling=config.cost(2 * self.input_tokens, longest, one_call=True) or 0.0,
         )
 
     def sent_as(self, body: dict[str, Any]) -> Sent:

@@ -1,6 +1,7 @@
 """A model as a spec declares it."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from rubric_assets.llm.prices import Listing, listing
 from rubric_assets.llm.providers import PROVIDER_NAMES, Provider, ProviderName, provider_named
 from rubric_assets.options import Options
 
@@ -32,6 +34,8 @@ class Price(Options):
     output: float = Field(ge=0)
     cached_input: float | None = Field(default=None, ge=0)
     """For input that the provider reports as cached. Left out, it costs the same as other input."""
+    cache_write: float | None = Field(default=None, ge=0)
+    """For input that the provider reports as written to its cache. Left out, as other input."""
 
 
 class ModelConfig(Options):
@@ -58,6 +62,7 @@ class ModelConfig(Options):
     params: dict[str, Any] = Field(default_factory=dict)
     """Sent with every request as they are."""
     price: Price | None = None
+    """Left out in a version 2 spec: the list price that genai-prices knows."""
     batch: bool = False
     """Use OpenAI's Batch API, at half of `price`."""
     exchange: Path | None = None
@@ -149,15 +154,44 @@ class ModelConfig(Options):
     def output_limit(self) -> int | None:
         return next((self.params[name] for name in LIMIT_PARAMS if name in self.params), None)
 
+    @property
+    def price_source(self) -> str | None:
+        """Where its price is from; None when it has none."""
+        if self.price or self.free:
+            return "spec" if self.price else self.provider
+        return self._listing.source if self._listing else None
+
     def cost(
-        self, input_tokens: float, output_tokens: float, cached_tokens: int = 0
+        self,
+        input_tokens: float,
+        output_tokens: float,
+        cached_tokens: int = 0,
+        cache_write_tokens: int = 0,
+        *,
+        one_call: bool = False,
     ) -> float | None:
-        """In dollars; None when the model has no price."""
-        if self.price is None:
-            return 0.0 if self.free else None
+        """In dollars; None without a price. Only `one_call` pays a long prompt's higher rates."""
         price = self.price
-        cached_price = price.input if price.cached_input is None else price.cached_input
-        cached = min(cached_tokens, input_tokens)
-        total = (input_tokens - cached) * price.input + cached * cached_price
-        total += output_tokens * price.output
-        return total / 1e6 * (_BATCH_DISCOUNT if self.batch else 1)
+        if price is None and (listed := self._listing):
+            price = Price.model_construct(
+                None, **listed.rates(self.params, input_tokens if one_call else 0)
+            )
+        if price is None:
+            return 0.0 if self.free else None
+        total, plain = output_tokens * price.output, input_tokens
+        for tokens, rate in (
+            (cached_tokens, price.cached_input),
+            (cache_write_tokens, price.cache_write),
+        ):
+            if rate is not None:
+                total += min(tokens, plain) * rate
+                plain -= min(tokens, plain)
+        return (total + plain * price.input) / 1e6 * (_BATCH_DISCOUNT if self.batch else 1)
+
+    @property
+    def _listing(self) -> Listing | None:
+        """Only what takes a key is billed by the token."""
+        if self.spec_version < 2 or not self.traits.key_env:
+            return None
+        usual = os.environ.get(f"{self.provider.upper()}_BASE_URL")
+        return listing(self.model, self.base_url or usual)

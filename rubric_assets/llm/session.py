@@ -29,6 +29,8 @@ class Session:
 
     What a session leaves in an exchange folder replaces what the last one left for the same
     `work`, which by default is each stage and paper that its models are labelled with.
+
+    With `account`, the budget counts only what is spent under that name.
     """
 
     def __init__(
@@ -37,6 +39,7 @@ class Session:
         *,
         experiment: str,
         budget_usd: float | None = None,
+        account: str | None = None,
         offline: bool = False,
         wait_for_batches: bool = True,
         ask_again: bool = False,
@@ -45,7 +48,9 @@ class Session:
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
         store = ResponseStore(responses)
-        budget = Budget(Journal(store), experiment, budget_usd)
+        setting = "--budget" if account else "budget_usd"
+        budget = Budget(Journal(store), account or experiment, budget_usd, setting)
+        self._experiment = experiment
         self._state = SessionState(
             store, budget, warn, ask_again and not offline, wait_for_batches, work
         )
@@ -72,7 +77,7 @@ class Session:
         if name not in self._routes:
             self._routes[name] = config.traits.route(self._state, config)
         route = self._routes[name]
-        labels = Labels(self._state.budget.experiment, stage, paper, route.address)
+        labels = Labels(self._experiment, stage, paper, route.address)
         self._state.works.add(self._state.work_of(labels))
         obtain = partial(self._obtain, route)
         has_reply = (lambda call: False) if self._offline else route.has_reply

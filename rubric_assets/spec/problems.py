@@ -128,7 +128,7 @@ def _models(spec: Spec) -> Iterator[Problem]:
             yield Problem(place, f"{_unknown('model', name, known)} (see `models`)")
     if spec.budget_usd is not None:
         for name, model in spec.used_models.items():
-            if not model.free and model.price is None:
+            if model.price_source is None:
                 yield Problem(
                     ("models", name),
                     "`budget_usd` needs this model's price in dollars per million tokens; "

@@ -23,7 +23,7 @@ _CALLS = {
     "raw_reply": ("VARCHAR", "The response's body, as it came."),
     "created_at": ("TIMESTAMP", "When the reply came, in UTC."),
     "cache_write_tokens": ("BIGINT", "Input written to the provider's cache; NULL if unknown."),
-    "price_source": ("VARCHAR", "'spec', 'genai-prices' and its version, or 'local'; else NULL."),
+    "price_source": ("VARCHAR", "'spec', 'local', or the version and entry of genai-prices."),
     "request_outline": ("VARCHAR", "The request as it is stored. Read it in llm_requests."),
 }
 _TEXTS = {

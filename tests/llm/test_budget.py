@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubric_assets.llm.budget import Budget, Quote
+from rubric_assets.llm.budget import Budget, CostQuote
 from rubric_assets.llm.journal import Journal
 from rubric_assets.llm.store import ResponseStore
 from tests.support.asking import FAIL, questions, verdicts
@@ -82,6 +82,6 @@ def test_a_model_without_a_price_runs_with_a_warning(asker, server):
 @given(st.floats(0, 50), st.lists(st.tuples(st.floats(0, 9), st.floats(0, 30)), max_size=9))
 def test_holds_cover_their_estimates_and_never_pass_the_limit(tmp_path_factory, limit, costs):
     budget = Budget(Journal(ResponseStore(tmp_path_factory.getbasetemp())), "study", limit)
-    amounts = budget.to_hold([Quote("kind", *pair) for pair in costs])
+    amounts = budget.to_hold([CostQuote("kind", *pair) for pair in costs])
     assert sum(amounts) <= limit + 1e-9
     assert all(amount >= estimate for amount, (estimate, _) in zip(amounts, costs, strict=False))
