@@ -2,6 +2,8 @@
 
 import json
 import os
+import zlib
+from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,8 +63,11 @@ class ResponseStore:
         return None
 
     def put(self, record: Record) -> None:
-        outline = record.request_outline and self.texts.outline(record.request_outline)
-        fields = {"format": _FORMAT, **vars(record), "request_outline": outline}
+        fields = {"format": _FORMAT, **vars(record)}
+        if request := fields.pop("request_outline"):
+            # Left as text, an outline can be longer than all the rest of the file.
+            packed = zlib.compress(self.texts.outline(request).encode())
+            fields["packed_outline"] = b64encode(packed).decode()
         write_atomic(self._places(record.call_id)[0], json.dumps(fields, separators=(",", ":")))
 
     def request(self, record: Record) -> dict[str, Any] | None:
@@ -107,8 +112,10 @@ def _decode(path: Path) -> Record:
         fields = json.loads(path.read_bytes())
         if fields.pop("format") > _FORMAT:
             raise StopRunError(f"{path}: stored by a later release; upgrade rubric-assets")
+        if packed := fields.pop("packed_outline", None):
+            fields["request_outline"] = zlib.decompress(b64decode(packed)).decode()
         return Record(**fields)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, zlib.error) as error:
         raise StopRunError(
             f"{path}: this stored reply is damaged. Restore it, or delete it to ask again"
         ) from error

@@ -14,7 +14,7 @@ from pathlib import Path
 from rubric_assets.errors import InputError
 from rubric_assets.files import write_atomic
 
-_ID_LENGTH = 20
+_ID_LENGTH = 16
 _REFERENCE = re.compile(rf"\n([0-9a-f]{{{_ID_LENGTH}}})")
 # Any cut is correct. These fall where requests part: at messages, and at the labels of passages.
 _MESSAGE_EDGE = re.compile(r'(\{"role": |"\}\], )')

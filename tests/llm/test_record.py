@@ -90,7 +90,7 @@ def test_a_reply_in_format_1_is_replayed_and_says_that_it_has_no_request(
     first = asker.one(server.base_url)
     (path,) = project.responses.glob("fresh/*.json")
     fields = json.loads(path.read_text()) | {"format": 1}
-    for name in ("request_outline", "price_source", "cache_write_tokens"):
+    for name in ("packed_outline", "price_source", "cache_write_tokens"):
         del fields[name]
     path.write_text(json.dumps(fields))
     assert asker.one(server.base_url) == first and server.calls == 1

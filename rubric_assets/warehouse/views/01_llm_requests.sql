@@ -5,16 +5,16 @@ WITH outer_parts AS (
     FROM (SELECT *, string_split(request_outline, chr(10)) AS parts FROM llm_calls)
 ), outer_texts AS (
     SELECT call_id, created_at, place,
-        string_split(if(place = 1, part, text || part[21:]), chr(10)) AS parts
-    FROM outer_parts LEFT JOIN llm_texts ON text_id = part[:20]
+        string_split(if(place = 1, part, text || part[17:]), chr(10)) AS parts
+    FROM outer_parts LEFT JOIN llm_texts ON text_id = part[:16]
 ), inner_parts AS (
     SELECT call_id, created_at, place, unnest(coalesce(parts, [NULL])) AS part,
         generate_subscripts(coalesce(parts, [NULL]), 1) AS inner_place
     FROM outer_texts
 ), pieces AS (
     SELECT call_id, created_at, place, inner_place,
-        if(inner_place = 1, part, text || part[21:]) AS piece
-    FROM inner_parts LEFT JOIN llm_texts ON text_id = part[:20]
+        if(inner_place = 1, part, text || part[17:]) AS piece
+    FROM inner_parts LEFT JOIN llm_texts ON text_id = part[:16]
 ), requests AS (
     SELECT call_id,
         if(count(piece) = count(*), string_agg(piece, '' ORDER BY place, inner_place), NULL) AS body
