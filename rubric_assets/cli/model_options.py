@@ -40,6 +40,7 @@ _OPTIONS = (
         metavar="NAME=VALUE",
         help="Sent with every request, such as temperature=0. May be repeated.",
     ),
+    click.option("--device", help="cpu keeps a local model off the GPU. [default: auto]"),
     click.option("--budget", metavar="USD", help="The most that this command may spend."),
     click.option("--offline", is_flag=True, help="Replay stored replies, and call no model."),
     click.option("--ask-again", is_flag=True, help="Pay anew where no stored reply is usable."),
@@ -51,6 +52,7 @@ _CONFIG_OPTIONS = (
     "exchange",
     "concurrency",
     "context_tokens",
+    "device",
     "params",
 )
 
@@ -133,7 +135,7 @@ def _config(given: dict[str, Any]) -> "ModelConfig | None":
         return None
     from pydantic import ValidationError
 
-    from rubric_assets.llm.config import ModelConfig
+    from rubric_assets.llm.config import ModelConfig, command_variable
     from rubric_assets.llm.providers import PROVIDER_NAMES, provider_named
 
     fields = given | {"params": dict(map(_parameter, given.get("params", ())))}
@@ -141,6 +143,8 @@ def _config(given: dict[str, Any]) -> "ModelConfig | None":
     # At a gateway, `openai:` is a part of the model's name.
     if colon and prefix.lower() in set(PROVIDER_NAMES) - {"openai"}:
         fields |= {"provider": prefix.lower(), "model": name}
+    if fields.get("provider") == "command":
+        os.environ[command_variable(name)] = name  # The only place that a command is taken from.
     if "base_url" in fields:  # An address that the user types may have the usual key.
         fields.setdefault("api_key_env", provider_named(fields.get("provider", "openai")).key_env)
     try:

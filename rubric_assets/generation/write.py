@@ -85,7 +85,8 @@ def prompt_digest(
 
 
 def _writer(setting: Setting, config: ModelConfig) -> Writer:
-    writer: Writer = import_module(f"{__package__}.{setting.writer}").WRITER
+    module = "outside_agent" if setting.scaffold and config.traits.has_files else setting.writer
+    writer: Writer = import_module(f"{__package__}.{module}").WRITER
     return writer.stepwise if writer.stepwise and config.stepwise else writer
 
 

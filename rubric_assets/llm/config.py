@@ -4,10 +4,10 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from rubric_assets.llm.prices import Listing, listing
 from rubric_assets.llm.providers import PROVIDER_NAMES, Provider, ProviderName, provider_named
@@ -63,6 +63,8 @@ class ModelConfig(Options):
     """Sent with every request as they are."""
     price: Price | None = None
     """Left out in a version 2 spec: the list price that genai-prices knows."""
+    device: Literal["auto", "cpu"] = "auto"
+    """For a local model: `auto` takes a GPU if there is one."""
     batch: bool = False
     """Use OpenAI's Batch API, at half of `price`."""
     exchange: Path | None = None
@@ -195,3 +197,26 @@ class ModelConfig(Options):
             return None
         usual = os.environ.get(f"{self.provider.upper()}_BASE_URL")
         return listing(self.model, self.base_url or usual)
+
+
+def _programs_named(entries: Any) -> Any:
+    """A program goes by its entry's name. Its `model`, if given, says what stands behind it."""
+    if not isinstance(entries, dict):
+        return entries
+    named = dict(entries)
+    for name, entry in entries.items():
+        given = ModelConfig._as_people_type(entry)  # type: ignore[operator]
+        if isinstance(given, dict) and given.get("provider") == "command":
+            if "command" in map(str.lower, given):
+                raise ValueError(f"a spec never holds a command; set {command_variable(name)}")
+            behind = [given.get("model", name), given.get("revision", name)]
+            revision = " ".join(str(each) for each in behind if str(each) != str(name))
+            named[name] = given | {"model": name, "revision": revision or None}
+    return named
+
+
+def command_variable(name: str) -> str:
+    return "RUBRICS_COMMAND_" + re.sub(r"[^A-Z0-9]", "_", str(name).upper())
+
+
+NamedModels = Annotated[dict[str, ModelConfig], BeforeValidator(_programs_named)]

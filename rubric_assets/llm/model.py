@@ -168,7 +168,14 @@ class StoredModel:
                 f"{name}: long replies are brought to an early end. "
                 "A higher max_tokens in the model's params gives them more room",
             )
-        if record.endpoint != self.labels.endpoint and not self.config.revision:
+        if self.labels.endpoint.startswith("command"):
+            if self.labels.endpoint not in ("command", record.endpoint):
+                self.state.warn_once(
+                    f"{name} endpoint",
+                    f"{name}: replaying replies that another command gave. "
+                    "If this one runs another model, change `model` in the spec",
+                )
+        elif record.endpoint != self.labels.endpoint and not self.config.revision:
             self.state.warn_once(
                 f"{name} endpoint",
                 f"{name}: replaying replies from {record.endpoint}, not {self.labels.endpoint}. "

@@ -25,7 +25,7 @@ def request_tokens(request: Request, schema: type[BaseModel] | None = None) -> i
     """The input tokens of a request: its messages, its tools and its schema."""
     parts = [request.tools, reply_schema(schema) if schema else None]
     for message in request.messages:
-        parts += [message.get("content"), message.get("tool_calls")]
+        parts += [message.get("content"), message.get("tool_calls"), message.get("files")]
     texts = (
         part if isinstance(part, str) else json.dumps(part, separators=(",", ":"))
         for part in parts

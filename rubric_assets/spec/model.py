@@ -6,7 +6,7 @@ from pydantic import Field, ModelWrapValidatorHandler, model_validator
 
 from rubric_assets.generation.options import GenerateOptions
 from rubric_assets.judging.options import EvaluationOptions, JudgeOptions
-from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.config import ModelConfig, NamedModels
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.options import LATEST_SPEC_VERSION, Options, SpecPath, defaults_of
 from rubric_assets.trust.options import TrustOptions
@@ -53,7 +53,7 @@ class Spec(Options):
     candidates: CandidateOptions | None = None
     imports: dict[str, ImportOptions] = Field(default_factory=dict)
     """Rubrics written elsewhere, such as a human checklist. Each name is a row of the results."""
-    models: dict[str, ModelConfig] = Field(default_factory=dict)
+    models: NamedModels = Field(default_factory=dict)
     """Models, under names that the other sections use."""
     generate: GenerateOptions = Field(default_factory=GenerateOptions)
     judge: JudgeOptions = Field(default_factory=JudgeOptions)

@@ -14,8 +14,8 @@ _GATHER_S = 0.03
 
 
 class Engine:
-    def __init__(self, name: str, revision: str | None) -> None:
-        self._name, self._revision = name, revision
+    def __init__(self, name: str, revision: str | None, device: str) -> None:
+        self._name, self._revision, self._device = name, revision, device
         self._queue: queue.Queue[tuple[Job, Future[Written]]] = queue.Queue()
         threading.Thread(target=self._serve, name=f"model {name}", daemon=True).start()
 
@@ -31,7 +31,7 @@ class Engine:
             try:
                 from rubric_assets.llm.local.network import load_network
 
-                network = load_network(self._name, self._revision)
+                network = load_network(self._name, self._revision, self._device)
                 time.sleep(_GATHER_S)
                 while len(waiting) < _MAX_ROWS and not self._queue.empty():
                     waiting.append(self._queue.get())
@@ -46,5 +46,5 @@ class Engine:
 
 
 @cache
-def open_engine(name: str, revision: str | None) -> Engine:
-    return Engine(name, revision)
+def open_engine(name: str, revision: str | None, device: str) -> Engine:
+    return Engine(name, revision, device)

@@ -111,7 +111,7 @@ class Network:
 
 
 @cache
-def load_network(name: str, revision: str | None) -> Network:
+def load_network(name: str, revision: str | None, device: str) -> Network:
     transformers.logging.disable_progress_bar()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -130,8 +130,8 @@ def load_network(name: str, revision: str | None) -> Network:
             f"cannot load the local model {name}: {str(error).splitlines()[0]}. "
             "Name a chat model on Hugging Face, or a folder that holds one"
         ) from error
-    if device := torch.accelerator.current_accelerator(check_available=True):
-        model.to(device)
+    if device != "cpu" and (gpu := torch.accelerator.current_accelerator(check_available=True)):
+        model.to(gpu)
     else:
         prepare_for_cpu(model)
     return Network(model.eval(), tokenizer)

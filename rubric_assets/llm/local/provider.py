@@ -36,7 +36,7 @@ class LocalProvider:
             seed=int(digest(body, request.repeat)[:15], 16),
             top_logprobs=body.get("top_logprobs", 0),
         )
-        engine = open_engine(self._config.model, self._config.revision)
+        engine = open_engine(self._config.model, self._config.revision, self._config.device)
         written = await asyncio.wrap_future(engine.submit(job))
         is_tool_turn = bool(tools) and not schema and written.finish_reason != "length"
         message = as_tool_call(written.text) if is_tool_turn else {"content": written.text}

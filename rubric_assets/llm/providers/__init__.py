@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rubric_assets.llm.route import Route
     from rubric_assets.llm.session_state import SessionState
 
-ProviderName = Literal["openai", "local", "files"]
+ProviderName = Literal["openai", "local", "files", "command"]
 PROVIDER_NAMES: tuple[str, ...] = get_args(ProviderName)
 
 
@@ -27,6 +27,8 @@ class Provider:
     """Where its key usually is."""
     free: bool = False
     deferred: bool = False
+    has_files: bool = False
+    """It works in a folder with tools of its own, so it is the agent of a scaffolded setting."""
     in_process: bool = False
     """We write its tokens: a reply follows its schema, and has its room from the request."""
 

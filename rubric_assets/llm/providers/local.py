@@ -18,6 +18,7 @@ def _check(config: ModelConfig) -> None:
 
 PROVIDER = Provider(
     lambda state, config: direct_route(state, config, LocalProvider(config)),
+    takes=("device",),
     defaults={"context_tokens": 4096, "stepwise": True},
     check=_check,
     free=True,
