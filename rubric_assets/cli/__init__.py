@@ -9,7 +9,7 @@ import click
 from rubric_assets.errors import RepliesPendingError, RubricsError
 
 _COMMANDS = (
-    *("init", "validate", "plan", "run", "ui", "cluster", "report", "sql", "show"),
+    *("init", "validate", "check-model", "plan", "run", "ui", "cluster", "report", "sql", "show"),
     *("add", "download", "paper", "generate", "prompt", "lint", "compare", "convert", "review"),
     *("evidence", "judge", "score", "mutate"),
 )
@@ -24,7 +24,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
