@@ -1,7 +1,7 @@
 """CPU seconds of the local engine and of `transformers`' own generate, on the demo's requests.
 
 The sample is one paper in one setting without the tool loop and one with it. `generate` is spared
-the schema: it writes as many tokens as the engine did, in float32.
+the schema: it writes as many tokens as the engine did, with the same 16-bit weights.
 """
 
 import asyncio
@@ -67,9 +67,12 @@ def generate_seconds(model: Any, tokenizer: Any, calls: Calls) -> float:
 def main(name: str = "HuggingFaceTB/SmolLM2-360M-Instruct") -> None:
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
+    from rubric_assets.llm.local.half import prepare_for_cpu
+
     with tempfile.TemporaryDirectory() as folder:
         runs = asyncio.run(engine_runs(name, Path(folder)))
     model = AutoModelForCausalLM.from_pretrained(name, dtype="float32")
+    prepare_for_cpu(model)
     tokenizer = AutoTokenizer.from_pretrained(name)
     rows = []
     for setting, (ours, calls) in runs.items():
