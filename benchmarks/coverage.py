@@ -5,7 +5,7 @@ import numpy as np
 from scipy import stats
 
 from rubric_assets.cli.output import print_table
-from rubric_assets.metrics.extrinsic import pearson, spearman
+from rubric_assets.measures.scores import pearson, spearman
 from rubric_assets.metrics.intervals import ALPHA, mean_interval, share_interval
 from rubric_assets.metrics.significance import permutation_p
 

@@ -11,7 +11,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from benchmarks.synthetic import WORDS
 from rubric_assets.cli.output import print_table
-from rubric_assets.metrics.lexical import rouge_matrices
+from rubric_assets.measures.lexical import rouge_matrices
 from rubric_assets.rubric.reading import read_rubric
 
 ROWS, COLUMNS, SAMPLE = 200, 2000, 10_000

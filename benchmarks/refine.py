@@ -19,8 +19,9 @@ from rubric_assets.corpus.reading import read_paper
 from rubric_assets.embedding import Embedder, open_embedder
 from rubric_assets.generation.extract import extract
 from rubric_assets.generation.refine import refine
+from rubric_assets.measures import measure
+from rubric_assets.measures.semantic import Matching
 from rubric_assets.metrics.options import STUDY_THRESHOLD
-from rubric_assets.metrics.semantic import Matching
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.reading import read_rubric
 from rubric_assets.rubric.scoring import shares
@@ -37,7 +38,7 @@ def weight_on(rubric: Rubric, category: str) -> float:
 def figures(
     paper: Paper, rubric: Rubric, reference: Rubric, embedder: Embedder
 ) -> dict[str, float]:
-    matched = Matching(rubric, reference, embedder).scores(STUDY_THRESHOLD)
+    matched = measure("cosines", Matching(rubric, reference, embedder).overlap(STUDY_THRESHOLD))
     results = weight_on(rubric, "Result Analysis")
     return {
         "criteria": len(rubric.criteria),

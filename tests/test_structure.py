@@ -11,7 +11,7 @@ from rubric_assets import api
 ROOT = Path(__file__).parents[1]
 # Each may import those before it.
 PACKAGES = (
-    *("llm", "rubric", "corpus", "warehouse", "review", "metrics", "judging", "trust"),
+    *("llm", "rubric", "corpus", "measures", "warehouse", "review", "metrics", "judging", "trust"),
     *("generation", "spec", "report", "study", "defs", "cli"),
 )
 

@@ -26,10 +26,10 @@ def compare(
 ) -> None:
     """Compare the criteria of RUBRIC with those of REFERENCE, by words and by meaning."""
     from rubric_assets.embedding import DEFAULT_EMBEDDING, open_embedder
-    from rubric_assets.metrics.catalog import METRICS
-    from rubric_assets.metrics.lexical import best_rouge
+    from rubric_assets.measures import METRICS, measure
+    from rubric_assets.measures.lexical import Wording
+    from rubric_assets.measures.semantic import Matching
     from rubric_assets.metrics.options import STUDY_THRESHOLD
-    from rubric_assets.metrics.semantic import Matching
     from rubric_assets.rubric.reading import read_rubric
 
     threshold = STUDY_THRESHOLD if threshold is None else threshold
@@ -39,8 +39,9 @@ def compare(
     texts = {side: {c.id: c.text for c in read.criteria} for side, read in sides.items()}
     embedder = open_embedder(embedding or DEFAULT_EMBEDDING)
     matching = Matching(sides["rubric"], sides["reference"], embedder)
-    values = best_rouge(list(texts["rubric"].values()), list(texts["reference"].values()))
-    values |= matching.scores(threshold)
+    measured = measure("words", Wording(sides["rubric"], sides["reference"]))
+    measured |= measure("cosines", matching.overlap(threshold))
+    values = {name: value if isinstance(value, float) else None for name, value in measured.items()}
     matches = matching.matches(threshold) if list_matches else []
     if as_json:
         sizes = {"n_criteria": len(texts["rubric"]), "n_reference": len(texts["reference"])}

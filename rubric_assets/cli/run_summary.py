@@ -8,19 +8,14 @@ from typing import Any
 from rubric_assets.cli.output import note, print_table, print_text
 from rubric_assets.defs.running import RunLog
 from rubric_assets.llm.ledger import ledger_tables
+from rubric_assets.measures import headline_metrics
 from rubric_assets.study.results import NOT_RUN, current_manifest
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.publish import is_current
 from rubric_assets.warehouse.querying import query
 from rubric_assets.warehouse.tables.provenance import FailureRow
 
-_FIGURES = {"rouge1": "ROUGE-1", "f1": "sem. F1", "pearson": "Pearson", "spearman": "Spearman"}
-_PAPERS_BEHIND = {
-    "rouge1": "n_matched",
-    "f1": "n_matched",
-    "pearson": "n_correlated",
-    "spearman": "n_correlated",
-}
+_FIGURES = {metric.name: metric.title for metric in headline_metrics()}
 _WARNINGS_SHOWN = 5
 
 
@@ -101,12 +96,12 @@ def print_problems(summary: dict[str, Any]) -> None:
 
 def _figure(row: dict[str, Any], figure: str) -> object:
     if _has_fewer_papers(row, figure):
-        return f"{row[figure]:.3f} ({row[_PAPERS_BEHIND[figure]]})"
+        return f"{row[figure]:.3f} ({row[f'{figure}_papers']})"
     return row[figure]
 
 
 def _has_fewer_papers(row: dict[str, Any], figure: str) -> bool:
-    return row[figure] is not None and row[_PAPERS_BEHIND[figure]] < row["n_papers"]
+    return row[figure] is not None and row[f"{figure}_papers"] < row["n_papers"]
 
 
 def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:

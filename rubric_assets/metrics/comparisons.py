@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 from statistics import fmean
 from typing import TypedDict
 
-from rubric_assets.metrics.catalog import METRICS
+from rubric_assets.measures import METRICS
 from rubric_assets.metrics.intervals import ALPHA, mean_interval
 from rubric_assets.metrics.series import Arm, Series, deviation
 from rubric_assets.metrics.significance import holm, papers_needed, permutation_p

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from rubric_assets.metrics.extrinsic import ROUNDING_NOISE
+from rubric_assets.measures.scores import ROUNDING_NOISE
 
 Interval = tuple[float, float]
 

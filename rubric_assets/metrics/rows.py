@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from rubric_assets.embedding import Embedder
-from rubric_assets.metrics.catalog import METRICS
+from rubric_assets.measures import METRICS, measure
+from rubric_assets.measures.lexical import Wording
+from rubric_assets.measures.metric import Undefined
+from rubric_assets.measures.scores import CORRELATIONS, ScorePairs
+from rubric_assets.measures.semantic import Matching
 from rubric_assets.metrics.comparisons import comparison_rows, effect_rows, find_contrasts
-from rubric_assets.metrics.extrinsic import Undefined, agreement
 from rubric_assets.metrics.intervals import mean_interval, share_interval
-from rubric_assets.metrics.lexical import best_rouge
 from rubric_assets.metrics.options import MetricOptions
-from rubric_assets.metrics.sample_sizes import CORRELATIONS, leave_one_out, sample_size_rows
-from rubric_assets.metrics.semantic import Matching
-from rubric_assets.metrics.series import Arm, Measure, Series, collect, deviation
+from rubric_assets.metrics.sample_sizes import leave_one_out, sample_size_rows
+from rubric_assets.metrics.series import Arm, MetricKey, Series, collect, deviation
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MatchRow, MetricRow, SummaryRow
@@ -31,11 +32,11 @@ def intrinsic_rows(
     if not rubric.criteria or not reference.criteria:
         return []
     n = len(rubric.criteria)
-    lexical = best_rouge([c.text for c in rubric.criteria], [c.text for c in reference.criteria])
-    rows = _metric_rows(subject, lexical, n)
+    rows = _metric_rows(subject, measure("words", Wording(rubric, reference)), n)
     matching = Matching(rubric, reference, embedder)
     for threshold in options.thresholds:
-        rows += _metric_rows(subject, matching.scores(threshold), n, threshold=threshold)
+        values = measure("cosines", matching.overlap(threshold))
+        rows += _metric_rows(subject, values, n, threshold=threshold)
     return rows + [
         MatchRow(paper=subject.paper, rubric_id=subject.rubric_id, **vars(match))
         for match in matching.matches(options.headline_threshold)
@@ -53,8 +54,8 @@ def extrinsic_rows(
             for side in (scores, reference_scores)
         )
         names = sorted(ours.keys() & theirs.keys())
-        values = agreement([ours[name] for name in names], [theirs[name] for name in names])
-        rows += _metric_rows(subject, values, len(names), synthetic=synthetic)
+        pairs = ScorePairs([ours[name] for name in names], [theirs[name] for name in names])
+        rows += _metric_rows(subject, measure("scores", pairs), len(names), synthetic=synthetic)
     return rows
 
 
@@ -67,14 +68,14 @@ def summary_rows(
     """Means and intervals of every metric of an experiment, and tests of the headline ones."""
     rows: list[Row] = []
     contrasts = find_contrasts(rubrics)
-    for measure, arms in collect(metrics).items():
-        rows += [_summary_row(measure, arm, series) for arm, series in arms.items()]
-        if measure.synthetic or measure.threshold not in (None, options.headline_threshold):
+    for key, arms in collect(metrics).items():
+        rows += [_summary_row(key, arm, series) for arm, series in arms.items()]
+        if key.synthetic or key.threshold not in (None, options.headline_threshold):
             continue
-        comparisons = comparison_rows(measure.metric, arms)
-        rows += [*comparisons, *effect_rows(measure.metric, arms, contrasts)]
-        if measure.metric in CORRELATIONS:
-            left_out = leave_one_out(measure.metric, rubrics, scores)
+        comparisons = comparison_rows(key.metric, arms)
+        rows += [*comparisons, *effect_rows(key.metric, arms, contrasts)]
+        if key.metric in CORRELATIONS:
+            left_out = leave_one_out(key.metric, rubrics, scores)
             rows += sample_size_rows(comparisons, arms, left_out)
     return rows
 
@@ -106,16 +107,16 @@ def _metric_rows(
     ]
 
 
-def _summary_row(measure: Measure, arm: Arm, series: Series) -> SummaryRow:
+def _summary_row(key: MetricKey, arm: Arm, series: Series) -> SummaryRow:
     values = list(series.by_paper.values())
-    if measure.metric == "same_best":
+    if METRICS[key.metric].yes_or_no:
         interval = share_interval(values)
     else:
-        interval = mean_interval(values, METRICS[measure.metric].bounds)
+        interval = mean_interval(values, METRICS[key.metric].bounds)
     low, high = interval or (None, None)
     return SummaryRow(
         **arm._asdict(),
-        **measure._asdict(),
+        **key._asdict(),
         mean=fmean(values) if values else None,
         low=low,
         high=high,

@@ -11,12 +11,7 @@ from statistics import fmean, median_low
 
 import numpy as np
 
-from rubric_assets.metrics.extrinsic import (
-    FEWEST_FOR_CORRELATION,
-    pearson,
-    spearman,
-    without_noise,
-)
+from rubric_assets.measures.scores import CORRELATIONS, FEWEST_FOR_CORRELATION, without_noise
 from rubric_assets.metrics.intervals import ALPHA
 from rubric_assets.metrics.series import Arm, Series, deviation
 from rubric_assets.metrics.significance import papers_needed
@@ -24,7 +19,6 @@ from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import ComparisonRow, SampleSizeRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
-CORRELATIONS = {"pearson": pearson, "spearman": spearman}
 _MULTIPLES = (1, 2, 4)
 
 # For an arm and a paper: the correlation without each candidate in turn.

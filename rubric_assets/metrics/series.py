@@ -20,7 +20,7 @@ class Arm(NamedTuple):
     model: str
 
 
-class Measure(NamedTuple):
+class MetricKey(NamedTuple):
     metric: str
     threshold: float | None
     synthetic: bool
@@ -28,7 +28,7 @@ class Measure(NamedTuple):
 
 @dataclass
 class Series:
-    """One measure of one arm."""
+    """One metric of one arm."""
 
     repeats: dict[str, list[float]] = field(default_factory=dict)
     n_undefined: int = 0
@@ -53,11 +53,11 @@ class Series:
         return {p: value - theirs[p] for p, value in self.by_paper.items() if p in theirs}
 
 
-def collect(metrics: Sequence[MetricRow]) -> dict[Measure, dict[Arm, Series]]:
+def collect(metrics: Sequence[MetricRow]) -> dict[MetricKey, dict[Arm, Series]]:
     """In an order that does not depend on that of the rows."""
-    found: dict[Measure, dict[Arm, Series]] = defaultdict(lambda: defaultdict(Series))
+    found: dict[MetricKey, dict[Arm, Series]] = defaultdict(lambda: defaultdict(Series))
     for row in metrics:
-        series = found[Measure(row.metric, row.threshold, row.synthetic)][
+        series = found[MetricKey(row.metric, row.threshold, row.synthetic)][
             Arm(row.setting, row.model)
         ]
         if row.excluded:
@@ -66,7 +66,7 @@ def collect(metrics: Sequence[MetricRow]) -> dict[Measure, dict[Arm, Series]]:
             series.n_undefined += 1
         else:
             series.repeats.setdefault(row.paper, []).append(row.value)
-    return {measure: dict(sorted(found[measure].items())) for measure in sorted(found, key=repr)}
+    return {key: dict(sorted(found[key].items())) for key in sorted(found, key=repr)}
 
 
 def deviation(values: Sequence[float]) -> float | None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from rubric_assets.metrics.extrinsic import ROUNDING_NOISE
+from rubric_assets.measures.scores import ROUNDING_NOISE
 
 _MOST_FOR_EXACT = 26
 _PERMUTATIONS = 19_999

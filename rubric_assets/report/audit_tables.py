@@ -1,5 +1,6 @@
 """The tables on how far rubrics, judge and run can be trusted."""
 
+from rubric_assets.measures import RANKED_BY
 from rubric_assets.report.results import Results
 from rubric_assets.report.study_tables import ARM, named
 from rubric_assets.report.table import Column, Table
@@ -137,9 +138,10 @@ def checks(results: Results) -> Table:
 def undefined(results: Results) -> Table:
     rows = results.rows(
         """SELECT paper, setting, model, undefined_reason, count(*) AS n_rubrics FROM metrics
-        WHERE experiment = $1 AND metric = 'pearson' AND value IS NULL
+        WHERE experiment = $1 AND metric = $2 AND value IS NULL
             AND NOT synthetic AND NOT excluded
-        GROUP BY ALL ORDER BY ALL"""
+        GROUP BY ALL ORDER BY ALL""",
+        RANKED_BY[0],
     )
     columns = [_PAPER, ARM, Column("n_rubrics", "Rubrics", "d"), Column("undefined_reason", "Why")]
     note = "They are left out of the means, never counted as zero."

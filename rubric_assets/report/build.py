@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rubric_assets.files import replacing, write_atomic
-from rubric_assets.metrics.catalog import METRICS
+from rubric_assets.measures import METRICS
 from rubric_assets.report.answer import find_answer
 from rubric_assets.report.contents import Section, find_sections
 from rubric_assets.report.drilldown import packed_details, paper_index

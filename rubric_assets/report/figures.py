@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rubric_assets.metrics.catalog import METRICS
+from rubric_assets.measures import METRICS, headline_metrics
 from rubric_assets.report.results import Record, Results, arm_name
 
 _BLUE, _ORANGE, _GREY = "#2563a8", "#c8641e", "#7b8494"
@@ -55,7 +55,7 @@ def draw(drawing: Drawing, results: Results) -> Chart | None:
 
 def ranking(results: Results, figure: Figure) -> str | None:
     rows = results.leaderboard
-    metrics = [m for m in ("pearson", "spearman", "f1") if any(r[m] is not None for r in rows)]
+    metrics = [metric.name for metric in headline_metrics() if results.has(metric.name)]
     if not metrics:
         return None
     figure.set_size_inches(_WIDTH, 0.8 + 0.28 * len(rows))
@@ -72,8 +72,8 @@ def ranking(results: Results, figure: Figure) -> str | None:
         axes.grid(axis="x", color="#e8ebef")
         axes.tick_params(axis="y", length=0)
     _label_rows(panels[0], [arm_name(row) for row in rows])
-    judge = f" Judge: {results.judge}." if "pearson" in metrics else ""
-    return f"Means over papers with 95% intervals; higher is closer to the reference.{judge}"
+    judge = f" Judge: {results.judge}." if METRICS[results.metric].basis == "scores" else ""
+    return f"Means over papers with 95% intervals.{judge}"
 
 
 def score_scatter(results: Results, figure: Figure) -> str | None:

@@ -5,6 +5,7 @@ from typing import Any
 import duckdb
 
 from rubric_assets.errors import InputError
+from rubric_assets.measures import RANKED_BY
 
 Record = dict[str, Any]
 
@@ -19,14 +20,16 @@ class Results:
             raise InputError(f"the database has no experiment {experiment!r}; `rubrics run` it")
         self.experiment = found[0]
         self.leaderboard = self.of("leaderboard")
-        correlated = any(row["pearson"] is not None for row in self.leaderboard)
-        self.metric = "pearson" if correlated else "f1"
+        self.metric = next((name for name in RANKED_BY if self.has(name)), RANKED_BY[0])
         """What settings are ranked by: agreement in scores where there is any."""
 
     def rows(self, sql: str, *parameters: object) -> list[Record]:
         cursor = self._connection.execute(sql, [self.name, *parameters])
         names = [column[0] for column in cursor.description or ()]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def has(self, metric: str) -> bool:
+        return any(row[metric] is not None for row in self.leaderboard)
 
     def of(self, table: str, rest: str = "") -> list[Record]:
         return self.rows(f"FROM {table} WHERE experiment = $1 {rest}")

@@ -1,6 +1,6 @@
 """The tables that compare settings: the study's, and those that go past it."""
 
-from rubric_assets.metrics.catalog import METRICS
+from rubric_assets.measures import METRICS, RANKED_BY
 from rubric_assets.report.results import Record, Results, arm_name
 from rubric_assets.report.table import Column, Table
 
@@ -19,11 +19,11 @@ def main(results: Results) -> Table:
     columns = [
         ARM,
         Column("origin", "Kind"),
-        *_metrics("pearson", "spearman"),
+        *_metrics(*_names("scores", headline=True)),
         Column("n_correlated", "Papers scored", "d"),
         Column("n_undefined", "Undefined", "d"),
         Column("judged_share", "Judged", ".0%"),
-        *_metrics("rouge1", "rougeL", "precision", "recall", "f1"),
+        *_metrics(*_names("reading", "words", "cosines", headline=True)),
         Column("n_matched", "Papers matched", "d"),
     ]
     note = (
@@ -37,10 +37,10 @@ def main(results: Results) -> Table:
 
 
 def agreement(results: Results, synthetic: bool = False) -> Table:
-    metrics = ["kendall", "bias", "mae", "pair_order", "same_best"]
+    metrics = _names("scores", headline=False)
     name, title = "agreement", "Agreement with the reference's scores"
     if synthetic:
-        metrics = ["pearson", "spearman", *metrics]
+        metrics = [*_names("scores", headline=True), *metrics]
         name, title = "ladder_agreement", "Agreement on synthetic candidates: the damage ladder"
     note = (
         f"{_INTERVALS} Bias is the score minus the reference's, which correlation cannot see. "
@@ -50,7 +50,7 @@ def agreement(results: Results, synthetic: bool = False) -> Table:
 
 
 def matching(results: Results) -> Table:
-    metrics = ["one_to_one_precision", "one_to_one_recall", "one_to_one_f1", "weighted_recall"]
+    metrics = _names("reading", "words", "cosines", headline=False)
     note = f"{_INTERVALS} One to one, splitting a requirement into ten earns nothing."
     columns = [ARM, *_metrics(*metrics)]
     return Table(
@@ -122,7 +122,7 @@ def repeats(results: Results) -> Table:
 def cost(results: Results) -> Table:
     columns = [
         ARM,
-        *_metrics("pearson", "f1"),
+        *_metrics(*RANKED_BY),
         Column("usd_per_rubric", "$ a rubric", ".4f"),
         Column("tokens_per_rubric", "Tokens a rubric", ",.0f"),
         Column("usd_per_score", "$ a score", ".4f"),
@@ -213,6 +213,10 @@ def systems(results: Results) -> Table:
     rows = named(results.of("system_ranking", f"ORDER BY {_BY_ARM}, place, system"))
     note = "Means over papers. Compare only systems that cover the same papers."
     return Table("systems", "The systems that made the candidates", note, columns, rows)
+
+
+def _names(*bases: str, headline: bool) -> list[str]:
+    return [m.name for m in METRICS.values() if m.basis in bases and m.headline == headline]
 
 
 def _metrics(*names: str) -> list[Column]:

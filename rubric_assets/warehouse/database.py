@@ -4,7 +4,6 @@ import inspect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from rubric_assets.warehouse.columns import columns, to_arrow
 from rubric_assets.warehouse.ledger_tables import LEDGER_TABLES
 from rubric_assets.warehouse.store import FORMAT_VERSION
 from rubric_assets.warehouse.tables import TABLES, Row
+from rubric_assets.warehouse.views import create_views
 
 _FILES_PER_READ = 1000  # bounds DuckDB's memory for file metadata
 
@@ -48,8 +48,7 @@ def creating(path: Path) -> Iterator[DatabaseWriter]:
         connection.execute("SET enable_progress_bar = false")
         connection.execute("BEGIN")
         _create_tables(connection)
-        for view in sorted(files(__package__).joinpath("views").iterdir(), key=str):
-            connection.execute(view.read_text(encoding="utf-8"))
+        create_views(connection)
         connection.execute("COMMIT")
         yield DatabaseWriter(connection)
 

@@ -3,11 +3,17 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from rubric_assets.metrics.extrinsic import Undefined, agreement
+from rubric_assets.measures import measure
+from rubric_assets.measures.metric import Undefined
+from rubric_assets.measures.scores import ScorePairs
 from rubric_assets.metrics.rows import extrinsic_rows
 from tests.metrics.rows import rubric_row, score_row
 
 score = st.integers(0, 10).map(lambda tenths: tenths / 10)
+
+
+def agreement(ours, theirs):
+    return measure("scores", ScorePairs(ours, theirs))
 
 
 @given(st.lists(st.tuples(score, score), min_size=3, max_size=9))

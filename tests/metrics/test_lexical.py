@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
-from rubric_assets.metrics.lexical import best_rouge, rouge_matrices
-from rubric_assets.metrics.tokens import tokenize
+from rubric_assets.measures.lexical import best_rouge, rouge_matrices
+from rubric_assets.measures.tokens import tokenize
 from rubric_assets.rubric.reading import read_rubric
 from tests.support.shared import DATA, needs_shared
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
+from rubric_assets.measures import measure
+from rubric_assets.measures.semantic import Matching
 from rubric_assets.metrics.options import MetricOptions
-from rubric_assets.metrics.semantic import Matching
 from rubric_assets.rubric.model import Branch, Criterion, Rubric
 from tests.support.embedder import WordEmbedder
 
@@ -25,7 +26,7 @@ THEIRS = checklist("aa bb", "cc dd", "gg hh ii", "gg hh jj", "yy", "xx", weights
 
 
 def test_a_worked_example():
-    assert Matching(OURS, THEIRS, WordEmbedder()).scores(0.7) == pytest.approx(
+    assert measure("cosines", Matching(OURS, THEIRS, WordEmbedder()).overlap(0.7)) == pytest.approx(
         {
             "precision": 4 / 5,
             "recall": 4 / 6,
@@ -48,12 +49,14 @@ def test_labels_of_the_worked_example():
 def test_a_rubric_with_repeats_matches_itself_even_at_threshold_one():
     rubric = checklist("aa bb cc", "aa bb cc", "dd ee ff gg hh ii jj")
     matching = Matching(rubric, rubric, WordEmbedder())
-    assert set(matching.scores(1.0).values()) == {1.0}
+    assert set(measure("cosines", matching.overlap(1.0)).values()) == {1.0}
     assert {match.label for match in matching.matches(1.0)} == {"matched"}
 
 
 def test_nothing_in_common_scores_zero():
-    scores = Matching(checklist("aa"), checklist("bb"), WordEmbedder()).scores(0.7)
+    scores = measure(
+        "cosines", Matching(checklist("aa"), checklist("bb"), WordEmbedder()).overlap(0.7)
+    )
     assert set(scores.values()) == {0.0}
 
 
@@ -64,7 +67,9 @@ def test_recall_is_weighted_by_exact_shares_and_by_the_size_of_penalties():
     tree = Rubric(tuple(Criterion(t, t, 1, ancestors=above) for t, above in leaves), "tree")
     points = checklist("aa", "bb", weights=[6, -2], scale="points")
     for reference in (tree, points):
-        scores = Matching(checklist("bb"), reference, WordEmbedder()).scores(0.7)
+        scores = measure(
+            "cosines", Matching(checklist("bb"), reference, WordEmbedder()).overlap(0.7)
+        )
         assert scores["weighted_recall"] == pytest.approx(0.25)
 
 
@@ -81,7 +86,9 @@ def test_the_pairing_is_the_largest_and_labels_agree_with_it(ours, theirs):
     close = embedder.embed(ours) @ embedder.embed(theirs).T >= 0.7
     largest = np.count_nonzero(maximum_bipartite_matching(csr_array(close)) >= 0)
     matching = Matching(checklist(*ours), checklist(*theirs), embedder)
-    assert matching.scores(0.7)["one_to_one_precision"] == pytest.approx(largest / len(ours))
+    assert measure("cosines", matching.overlap(0.7))["one_to_one_precision"] == pytest.approx(
+        largest / len(ours)
+    )
     labels = Counter((match.side, match.label) for match in matching.matches(0.7))
     assert labels["rubric", "extra"] == (~close.any(axis=1)).sum()
     assert labels["reference", "missed"] == (~close.any(axis=0)).sum()

@@ -6,11 +6,5 @@ WHERE excluded_reason IS NULL;
 
 COMMENT ON VIEW counted_rubrics IS
     'The rubrics that count towards means, with weights that make each paper count once.';
-COMMENT ON COLUMN counted_rubrics.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN counted_rubrics.paper IS 'As in papers.';
-COMMENT ON COLUMN counted_rubrics.rubric_id IS 'As in rubrics.';
-COMMENT ON COLUMN counted_rubrics.setting IS 'As in rubrics.';
-COMMENT ON COLUMN counted_rubrics.model IS 'As in rubrics.';
-COMMENT ON COLUMN counted_rubrics.origin IS 'As in rubrics.';
 COMMENT ON COLUMN counted_rubrics.n_criteria IS 'As in rubrics.';
 COMMENT ON COLUMN counted_rubrics.weight IS 'One over the number of repeats of this setting and model on this paper.';

@@ -14,16 +14,9 @@ WHERE origin <> 'reference';
 
 COMMENT ON VIEW score_pairs IS
     'Each score beside the score that the paper''s reference gives the same candidate.';
-COMMENT ON COLUMN score_pairs.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN score_pairs.paper IS 'As in papers.';
-COMMENT ON COLUMN score_pairs.rubric_id IS 'As in rubrics.';
-COMMENT ON COLUMN score_pairs.setting IS 'As in rubrics.';
-COMMENT ON COLUMN score_pairs.model IS 'As in rubrics.';
-COMMENT ON COLUMN score_pairs.repeat IS 'As in rubrics.';
 COMMENT ON COLUMN score_pairs.candidate IS 'As in candidates.';
 COMMENT ON COLUMN score_pairs.synthetic IS 'True for the damage ladder, which is reported apart.';
 COMMENT ON COLUMN score_pairs.excluded IS 'Left out of headline means.';
-COMMENT ON COLUMN score_pairs.judge IS 'Who judged. The similarity judge is a weak baseline.';
 COMMENT ON COLUMN score_pairs.score IS 'Under this rubric or baseline.';
 COMMENT ON COLUMN score_pairs.judged_share IS 'Share of this rubric''s weight that was judged.';
 COMMENT ON COLUMN score_pairs.reference_score IS 'Under the reference; NULL without one.';

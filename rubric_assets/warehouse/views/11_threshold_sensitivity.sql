@@ -6,11 +6,8 @@ WHERE threshold IS NOT NULL AND mean IS NOT NULL;
 
 COMMENT ON VIEW threshold_sensitivity IS
     'The semantic metrics at each cosine threshold, and whether the order of settings holds.';
-COMMENT ON COLUMN threshold_sensitivity.experiment IS 'The name of the spec.';
 COMMENT ON COLUMN threshold_sensitivity.metric IS 'As in metrics.';
 COMMENT ON COLUMN threshold_sensitivity.threshold IS 'The cosine threshold of a semantic metric.';
-COMMENT ON COLUMN threshold_sensitivity.setting IS 'As in rubrics.';
-COMMENT ON COLUMN threshold_sensitivity.model IS 'As in rubrics.';
 COMMENT ON COLUMN threshold_sensitivity.mean IS 'Mean over papers.';
 COMMENT ON COLUMN threshold_sensitivity.low IS 'Start of the 95% interval over papers.';
 COMMENT ON COLUMN threshold_sensitivity.high IS 'End of that interval.';

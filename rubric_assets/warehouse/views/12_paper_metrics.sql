@@ -7,10 +7,6 @@ GROUP BY experiment, paper, setting, model, metric, threshold, synthetic, exclud
 
 COMMENT ON VIEW paper_metrics IS
     'Each metric on each paper, averaged over repeats: the values behind the means.';
-COMMENT ON COLUMN paper_metrics.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN paper_metrics.paper IS 'As in papers.';
-COMMENT ON COLUMN paper_metrics.setting IS 'As in rubrics.';
-COMMENT ON COLUMN paper_metrics.model IS 'As in rubrics.';
 COMMENT ON COLUMN paper_metrics.metric IS 'As in metrics.';
 COMMENT ON COLUMN paper_metrics.threshold IS 'The cosine threshold of a semantic metric.';
 COMMENT ON COLUMN paper_metrics.synthetic IS 'True for the damage ladder, which is reported apart.';

@@ -19,10 +19,6 @@ GROUP BY experiment, setting, model;
 
 COMMENT ON VIEW rubric_statistics IS
     'How many criteria the rubrics have and how long they are, the reference among them. Each paper counts once.';
-COMMENT ON COLUMN rubric_statistics.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN rubric_statistics.setting IS 'As in rubrics.';
-COMMENT ON COLUMN rubric_statistics.model IS 'As in rubrics.';
-COMMENT ON COLUMN rubric_statistics.origin IS 'As in rubrics.';
 COMMENT ON COLUMN rubric_statistics.n_papers IS 'Papers behind the row.';
 COMMENT ON COLUMN rubric_statistics.n_rubrics IS 'Rubrics behind the row, repeats included.';
 COMMENT ON COLUMN rubric_statistics.n_criteria IS 'Mean criteria a rubric.';

@@ -25,10 +25,6 @@ GROUP BY experiment, setting, model, importance;
 
 COMMENT ON VIEW importance_distribution IS
     'The share of criteria at each importance, beside the reference''s on the same papers. Each paper counts once.';
-COMMENT ON COLUMN importance_distribution.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN importance_distribution.setting IS 'As in rubrics.';
-COMMENT ON COLUMN importance_distribution.model IS 'As in rubrics.';
-COMMENT ON COLUMN importance_distribution.origin IS 'As in rubrics.';
 COMMENT ON COLUMN importance_distribution.importance IS '1 to 5. For a tree or points it is derived from the weights.';
 COMMENT ON COLUMN importance_distribution.n_papers IS 'Papers behind the row.';
 COMMENT ON COLUMN importance_distribution.n_criteria IS 'Criteria at this importance, over all rubrics.';

@@ -20,10 +20,6 @@ GROUP BY experiment, setting, model, topic, category;
 
 COMMENT ON VIEW category_mix IS
     'Paper topic by kind of criterion, by count and by weight, the reference among the settings. Each paper counts once.';
-COMMENT ON COLUMN category_mix.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN category_mix.setting IS 'As in rubrics.';
-COMMENT ON COLUMN category_mix.model IS 'As in rubrics.';
-COMMENT ON COLUMN category_mix.origin IS 'As in rubrics.';
 COMMENT ON COLUMN category_mix.topic IS 'As in papers.';
 COMMENT ON COLUMN category_mix.topic_inferred IS 'True when the topic of any of these papers was guessed.';
 COMMENT ON COLUMN category_mix.category IS 'Code Development, Code Execution or Result Analysis.';

@@ -25,11 +25,6 @@ LEFT JOIN reference r USING (experiment, paper, reference_criterion_id);
 
 COMMENT ON VIEW side_by_side IS
     'A rubric beside its reference: a row for each pair of criteria that match, and for each that has no match.';
-COMMENT ON COLUMN side_by_side.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN side_by_side.paper IS 'As in papers.';
-COMMENT ON COLUMN side_by_side.rubric_id IS 'As in rubrics.';
-COMMENT ON COLUMN side_by_side.setting IS 'As in rubrics.';
-COMMENT ON COLUMN side_by_side.model IS 'As in rubrics.';
 COMMENT ON COLUMN side_by_side.label IS 'matched; split (several for one of the reference); merged (one for several); missed; extra.';
 COMMENT ON COLUMN side_by_side.similarity IS 'Cosine of the two; for missed and extra, with the nearest criterion.';
 COMMENT ON COLUMN side_by_side.paired IS 'The two are partners in the one-to-one matching.';

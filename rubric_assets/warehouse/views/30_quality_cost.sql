@@ -1,3 +1,4 @@
+{% set released = ["pearson", "spearman", "f1"] %}
 CREATE VIEW quality_cost AS
 WITH RECURSIVE arms AS (
     SELECT experiment, setting, model, count(*) AS n_rubrics,
@@ -36,13 +37,14 @@ WITH RECURSIVE arms AS (
     WHERE NOT synthetic
     GROUP BY arm
 )
-SELECT experiment, setting, model, judge, pearson, spearman, f1, n_rubrics,
+SELECT experiment, setting, model, judge, {{ released | join(", ") }}, n_rubrics,
     CASE WHEN w.arm IS NULL THEN 0 ELSE w.usd END / n_rubrics AS usd_per_rubric,
     CASE WHEN w.arm IS NULL THEN 0 ELSE w.tokens END / n_rubrics AS tokens_per_rubric,
     CASE WHEN j.arm IS NULL THEN 0 ELSE j.usd END / n_scores AS usd_per_score,
     CASE WHEN j.arm IS NULL THEN 0 ELSE j.tokens END / n_scores AS tokens_per_score,
     coalesce(w.n_calls, 0) + coalesce(j.n_calls, 0) AS n_calls,
-    coalesce(w.n_unpriced, 0) + coalesce(j.n_unpriced, 0) AS n_unpriced
+    coalesce(w.n_unpriced, 0) + coalesce(j.n_unpriced, 0) AS n_unpriced,
+    {% for name in metrics if name not in released %}"{{ name }}", {% endfor %}
 FROM leaderboard
 JOIN arms USING (experiment, setting, model)
 LEFT JOIN sizes ON sizes.arm = arms.arm
@@ -51,13 +53,9 @@ LEFT JOIN totals j ON j.arm = arms.arm AND NOT j.writing;
 
 COMMENT ON VIEW quality_cost IS
     'What each setting and model would cost on its own, beside its quality. Replayed calls count at the price first paid; distilling the skill does not count.';
-COMMENT ON COLUMN quality_cost.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN quality_cost.setting IS 'As in rubrics.';
-COMMENT ON COLUMN quality_cost.model IS 'As in rubrics.';
-COMMENT ON COLUMN quality_cost.judge IS 'Who judged. The similarity judge is a weak baseline.';
-COMMENT ON COLUMN quality_cost.pearson IS 'As in leaderboard.';
-COMMENT ON COLUMN quality_cost.spearman IS 'As in leaderboard.';
-COMMENT ON COLUMN quality_cost.f1 IS 'As in leaderboard.';
+{% for name in metrics %}
+COMMENT ON COLUMN quality_cost."{{ name }}" IS 'As in leaderboard.';
+{% endfor %}
 COMMENT ON COLUMN quality_cost.n_rubrics IS 'Rubrics behind the row, repeats included.';
 COMMENT ON COLUMN quality_cost.usd_per_rubric IS 'Dollars to write one rubric; NULL when any call''s cost is unknown.';
 COMMENT ON COLUMN quality_cost.tokens_per_rubric IS 'Input and output tokens to write one; NULL when any are unknown.';

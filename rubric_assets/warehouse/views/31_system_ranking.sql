@@ -19,10 +19,6 @@ GROUP BY experiment, setting, model, judge, system;
 
 COMMENT ON VIEW system_ranking IS
     'The systems that made the candidates, ranked under the rubrics of each setting and model. Compare only systems that cover the same papers.';
-COMMENT ON COLUMN system_ranking.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN system_ranking.setting IS 'As in rubrics.';
-COMMENT ON COLUMN system_ranking.model IS 'As in rubrics.';
-COMMENT ON COLUMN system_ranking.judge IS 'Who judged. The similarity judge is a weak baseline.';
 COMMENT ON COLUMN system_ranking.system IS 'What made the candidate.';
 COMMENT ON COLUMN system_ranking.place IS '1 for the highest score.';
 COMMENT ON COLUMN system_ranking.score IS 'Mean within each paper, then over papers.';

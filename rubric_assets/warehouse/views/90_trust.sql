@@ -18,14 +18,6 @@ LEFT JOIN (
 ) reference USING (experiment, paper, figure);
 
 COMMENT ON VIEW trust IS 'Each rubric''s trust figures, beside the reference''s under the same judge. They rate rubric and judge together.';
-COMMENT ON COLUMN trust.experiment IS 'The spec''s name.';
-COMMENT ON COLUMN trust.paper IS 'The paper''s id.';
-COMMENT ON COLUMN trust.rubric_id IS 'Joins to rubrics.';
-COMMENT ON COLUMN trust.setting IS 'As in rubrics.';
-COMMENT ON COLUMN trust.model IS 'As in rubrics.';
-COMMENT ON COLUMN trust.repeat IS 'As in rubrics.';
-COMMENT ON COLUMN trust.origin IS 'As in rubrics.';
-COMMENT ON COLUMN trust.judge IS 'Who judged. The similarity judge is a weak baseline.';
 COMMENT ON COLUMN trust.figure IS 'rating, detection, ladder and separation (higher is better); drift and readme_only (lower is better). See trust_figures.';
 COMMENT ON COLUMN trust.value IS 'NULL when undefined.';
 COMMENT ON COLUMN trust.low IS 'Lower end of the 95% interval.';
@@ -52,11 +44,6 @@ LEFT JOIN (
 WHERE v.role = 'harmful' AND s.score IS NOT NULL AND len(s.worse) = 0;
 
 COMMENT ON VIEW unnoticed_changes IS 'Harmful changes that turned no criterion of a rubric against the repository.';
-COMMENT ON COLUMN unnoticed_changes.experiment IS 'The spec''s name.';
-COMMENT ON COLUMN unnoticed_changes.paper IS 'The paper''s id.';
-COMMENT ON COLUMN unnoticed_changes.rubric_id IS 'Joins to rubrics.';
-COMMENT ON COLUMN unnoticed_changes.setting IS 'As in rubrics.';
-COMMENT ON COLUMN unnoticed_changes.model IS 'As in rubrics.';
 COMMENT ON COLUMN unnoticed_changes.variant IS 'Joins to variants and variant_edits.';
 COMMENT ON COLUMN unnoticed_changes.kind IS 'The kind of change.';
 COMMENT ON COLUMN unnoticed_changes.description IS 'What was done, and where.';

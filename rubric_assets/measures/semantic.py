@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from rubric_assets.embedding import Embedder
+from rubric_assets.measures.metric import Metric
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.scoring import shares
 
@@ -26,6 +26,16 @@ class Match:
     paired: bool
 
 
+@dataclass(frozen=True)
+class Overlap:
+    """Which criteria of each side have a match, at one threshold."""
+
+    ours: NDArray[np.bool_]
+    theirs: NDArray[np.bool_]
+    their_weights: NDArray[np.float64]
+    n_pairs: int
+
+
 class Matching:
     """Two rubrics, neither empty, and the cosine of each pair of their criteria."""
 
@@ -38,20 +48,11 @@ class Matching:
         vectors = embedder.embed(texts).astype(np.float64)
         self._cosines = vectors[: len(self._ids)] @ vectors[len(self._ids) :].T
 
-    def scores(self, threshold: float) -> dict[str, float]:
+    def overlap(self, threshold: float) -> Overlap:
         close = self._close(threshold)
-        covered = close.any(axis=0)
-        precision, recall = float(close.any(axis=1).mean()), float(covered.mean())
-        pairs = len(self._pairs(threshold))
-        return {
-            "precision": precision,
-            "recall": recall,
-            "f1": 2 * precision * recall / (precision + recall) if precision else 0.0,
-            "weighted_recall": float(np.average(covered, weights=self._weights)),
-            "one_to_one_precision": pairs / len(self._ids),
-            "one_to_one_recall": pairs / len(self._reference_ids),
-            "one_to_one_f1": 2 * pairs / (len(self._ids) + len(self._reference_ids)),
-        }
+        return Overlap(
+            close.any(axis=1), close.any(axis=0), self._weights, len(self._pairs(threshold))
+        )
 
     def matches(self, threshold: float) -> list[Match]:
         """Label both sides. A criterion left over by the pairing joins the nearest pair.
@@ -90,7 +91,68 @@ class Matching:
 
     def _pairs(self, threshold: float) -> dict[int, int]:
         """The largest one-to-one matching, and of those the most similar."""
+        from scipy.optimize import linear_sum_assignment
+
         close = self._close(threshold)
         gain = np.where(close, min(close.shape) + self._cosines, 0.0)
         rows, columns = linear_sum_assignment(gain, maximize=True)
         return {int(r): int(c) for r, c in zip(rows, columns, strict=True) if close[r, c]}
+
+
+def _f1(overlap: Overlap) -> float:
+    precision, recall = float(overlap.ours.mean()), float(overlap.theirs.mean())
+    return 2 * precision * recall / (precision + recall) if precision else 0.0
+
+
+METRICS = (
+    Metric(
+        "precision",
+        "Precision",
+        "Share of criteria that match one of the reference.",
+        "cosines",
+        lambda o: float(o.ours.mean()),
+    ),
+    Metric(
+        "recall",
+        "Recall",
+        "Share of the reference's criteria that are matched.",
+        "cosines",
+        lambda o: float(o.theirs.mean()),
+    ),
+    Metric(
+        "f1",
+        "Semantic F1",
+        "Harmonic mean of precision and recall, taken per rubric.",
+        "cosines",
+        _f1,
+        headline=True,
+    ),
+    Metric(
+        "weighted_recall",
+        "Weighted recall",
+        "Share of the reference's weight that is matched.",
+        "cosines",
+        lambda o: float(np.average(o.theirs, weights=o.their_weights)),
+    ),
+    Metric(
+        "one_to_one_precision",
+        "One-to-one precision",
+        "Precision when no criterion is used twice, so that splitting earns nothing.",
+        "cosines",
+        lambda o: o.n_pairs / len(o.ours),
+    ),
+    Metric(
+        "one_to_one_recall",
+        "One-to-one recall",
+        "Recall when no criterion is used twice.",
+        "cosines",
+        lambda o: o.n_pairs / len(o.theirs),
+    ),
+    Metric(
+        "one_to_one_f1",
+        "One-to-one F1",
+        "F1 when no criterion is used twice.",
+        "cosines",
+        lambda o: 2 * o.n_pairs / (len(o.ours) + len(o.theirs)),
+    ),
+)

@@ -2,20 +2,35 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import LCSseq
-from rapidfuzz.process import cdist
-from scipy.sparse import csr_array
 
-from rubric_assets.metrics.tokens import tokenize
+from rubric_assets.measures.metric import Metric
+from rubric_assets.rubric.model import Rubric
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Wording:
+    """The texts of two rubrics' criteria."""
+
+    def __init__(self, rubric: Rubric, reference: Rubric) -> None:
+        self.ours, self.theirs = ([c.text for c in side.criteria] for side in (rubric, reference))
+        self.rouge = best_rouge(self.ours, self.theirs)
 
 
 def rouge_matrices(
     texts: Sequence[str], references: Sequence[str]
 ) -> dict[str, NDArray[np.float64]]:
     """For each measure, a row for each text and a column for each reference."""
+    from rapidfuzz.distance import LCSseq
+    from rapidfuzz.process import cdist
+
+    from rubric_assets.measures.tokens import tokenize
+
     vocabulary: dict[str, int] = {}
     encoded = [
         [vocabulary.setdefault(word, len(vocabulary)) for word in tokenize(text)]
@@ -38,8 +53,10 @@ def best_rouge(texts: Sequence[str], references: Sequence[str]) -> dict[str, flo
     return {name: float(matrix.max(axis=1).mean()) for name, matrix in matrices.items()}
 
 
-def _occurrences(encoded: Sequence[Sequence[int]]) -> csr_array:
+def _occurrences(encoded: Sequence[Sequence[int]]) -> "csr_array":
     """A column for the k-th use of each word, so that a dot product is the clipped overlap."""
+    from scipy.sparse import csr_array
+
     features: dict[tuple[int, int], int] = {}
     columns = [
         features.setdefault((word, use), len(features))
@@ -52,3 +69,22 @@ def _occurrences(encoded: Sequence[Sequence[int]]) -> csr_array:
         (np.ones(len(columns), dtype=np.int32), np.array(columns, dtype=np.int64), starts),
         shape=(len(encoded), len(features)),
     )
+
+
+METRICS = (
+    Metric(
+        "rouge1",
+        "ROUGE-1",
+        "Mean best ROUGE-1 F-measure of a criterion.",
+        "words",
+        lambda w: w.rouge["rouge1"],
+        headline=True,
+    ),
+    Metric(
+        "rougeL",
+        "ROUGE-L",
+        "Mean best ROUGE-L F-measure of a criterion.",
+        "words",
+        lambda w: w.rouge["rougeL"],
+    ),
+)
