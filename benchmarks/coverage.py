@@ -1,4 +1,6 @@
-"""How often a 95% interval holds the true mean, in simulated studies of five candidates a paper."""
+"""Coverage and width of 95% intervals, in simulated studies of five candidates a paper."""
+
+from itertools import product
 
 import click
 import numpy as np
@@ -6,8 +8,7 @@ from scipy import stats
 
 from rubric_assets.cli.output import print_table
 from rubric_assets.measures.scores import pearson, spearman
-from rubric_assets.metrics.intervals import ALPHA, mean_interval, share_interval
-from rubric_assets.metrics.significance import permutation_p
+from rubric_assets.metrics.intervals import ALPHA, mean_interval
 
 CANDIDATES = 5
 
@@ -22,45 +23,42 @@ def simulate(correlation: float, papers: int, trials: int) -> dict[str, tuple[fl
         return {
             "pearson": pearson(ours, theirs),
             "spearman": spearman(ours, theirs),
-            "mae": np.abs(ours - theirs).mean(axis=-1),
-            "same_best": 1.0 * (ours.argmax(axis=-1) == theirs.argmax(axis=-1)),
         }
 
     population = draw(200_000)
     return {name: (population[name].mean(), rows) for name, rows in draw(trials, papers).items()}
 
 
-def coverage(truth: float, intervals: list[tuple[float, float] | None]) -> float:
-    return float(
-        np.mean([found is not None and found[0] <= truth <= found[1] for found in intervals])
-    )
+def intervals(studies: np.ndarray) -> dict[str, np.ndarray]:
+    """For each method, the lower ends and the upper ends."""
+    n, tails = studies.shape[1], [ALPHA / 2, 1 - ALPHA / 2]
+    resamples = np.random.default_rng(0).multinomial(n, [1 / n] * n, 999) / n
+    mean, error = studies.mean(axis=1), stats.sem(studies, axis=1)
+    means = studies @ resamples.T
+    errors = np.sqrt(np.maximum(studies**2 @ resamples.T - means**2, 1e-18) / (n - 1))
+    pivots = np.quantile((means - mean[:, None]) / errors, tails[::-1], axis=1)
+    return {
+        "Percentile bootstrap": np.quantile(means, tails, axis=1),
+        "Studentized bootstrap": mean - pivots * error,
+        "Student's t": mean + stats.t.ppf(tails, n - 1)[:, None] * error,
+        "Ours": np.transpose([mean_interval(s, (-1, 1)) or (s[0], s[0]) for s in studies]),
+    }
 
 
 @click.command(help=__doc__)
-@click.option("--papers", default=20, show_default=True)
+@click.option("--metric", type=click.Choice(["pearson", "spearman"]), default="pearson")
 @click.option("--trials", default=4000, show_default=True)
-def main(papers: int, trials: int) -> None:
-    resamples = np.random.default_rng(0).multinomial(papers, [1 / papers] * papers, 1999) / papers
+def main(metric: str, trials: int) -> None:
     rows = []
-    for correlation in (0.3, 0.6, 0.78, 0.9):
-        for metric, (truth, studies) in simulate(correlation, papers, trials).items():
-            ours = share_interval if metric == "same_best" else mean_interval
-            percentile = np.quantile(studies @ resamples.T, [ALPHA / 2, 1 - ALPHA / 2], axis=1)
-            student = stats.ttest_1samp(studies, 0, axis=1).confidence_interval()
-            # Two studies drawn alike stand for two settings that are equally good.
-            alarms = [permutation_p(list(row)) <= ALPHA for row in np.diff(studies, axis=0)]
-            rows.append(
-                (
-                    str(correlation),
-                    metric,
-                    coverage(truth, [ours(study) for study in studies]),
-                    coverage(truth, list(zip(*percentile, strict=True))),
-                    coverage(truth, list(zip(*student, strict=True))),
-                    float(np.mean(alarms)),
-                )
-            )
-    headers = ["True correlation", "Metric", "Ours", "Percentile", "Student", "False alarms"]
-    print_table(headers, rows, f"Coverage in {trials} studies of {papers} papers")
+    for papers, correlation in product((5, 10, 20), (0.3, 0.6, 0.78, 0.9)):
+        truth, studies = simulate(correlation, papers, trials)[metric]
+        found = {name: np.clip(ends, -1, 1) for name, ends in intervals(studies).items()}
+        cells = [
+            f"{np.mean((low <= truth) & (truth <= high)):.2f} ({np.mean(high - low):.2f})"
+            for low, high in found.values()
+        ]
+        rows.append((papers, str(correlation), *cells))
+    print_table(["Papers", "True correlation", *found], rows, "Coverage (mean width)")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from rubric_assets.metrics.comparisons import comparison_rows, effect_rows, find
 from rubric_assets.metrics.intervals import mean_interval, share_interval
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.sample_sizes import leave_one_out, sample_size_rows
-from rubric_assets.metrics.series import Arm, MetricKey, Series, collect, deviation
+from rubric_assets.metrics.series import Arm, MetricKey, Series, collect, deviation, ranked_score
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MatchRow, MetricRow, SummaryRow
@@ -44,13 +44,20 @@ def intrinsic_rows(
 
 
 def extrinsic_rows(
-    subject: RubricRow, scores: Sequence[ScoreRow], reference_scores: Sequence[ScoreRow]
+    subject: RubricRow,
+    scores: Sequence[ScoreRow],
+    reference_scores: Sequence[ScoreRow],
+    min_judged: float = 0,
 ) -> list[Row]:
     """How the scores compare with the reference's, for real and synthetic candidates apart."""
     rows: list[Row] = []
     for synthetic in sorted({row.synthetic for row in (*scores, *reference_scores)}):
         ours, theirs = (
-            {r.candidate: r.score for r in side if r.synthetic == synthetic and r.score is not None}
+            {
+                r.candidate: score
+                for r in side
+                if r.synthetic == synthetic and (score := ranked_score(r, min_judged)) is not None
+            }
             for side in (scores, reference_scores)
         )
         names = sorted(ours.keys() & theirs.keys())
@@ -67,6 +74,7 @@ def summary_rows(
 ) -> list[Row]:
     """Means and intervals of every metric of an experiment, and tests of the headline ones."""
     rows: list[Row] = []
+    scores = [row for row in scores if ranked_score(row, options.min_judged) is not None]
     contrasts = find_contrasts(rubrics)
     for key, arms in collect(metrics).items():
         rows += [_summary_row(key, arm, series) for arm, series in arms.items()]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MetricRow
 
 
@@ -71,3 +72,8 @@ def collect(metrics: Sequence[MetricRow]) -> dict[MetricKey, dict[Arm, Series]]:
 
 def deviation(values: Sequence[float]) -> float | None:
     return float(np.std(sorted(values), ddof=1)) if len(values) > 1 else None
+
+
+def ranked_score(row: ScoreRow, min_judged: float) -> float | None:
+    """The score, unless too little of its weight was judged."""
+    return row.score if row.judged_share >= min_judged else None

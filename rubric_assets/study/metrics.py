@@ -21,7 +21,10 @@ _SCORING_STAGES = (JUDGMENTS, TRUST)
 
 
 def _version(study: Study) -> dict[str, object]:
-    return {"options": study.spec.metrics.model_dump(mode="json"), "code": code_digest("metrics")}
+    return {
+        "options": study.spec.metrics.model_dump(mode="json"),
+        "code": code_digest("measures", "metrics"),
+    }
 
 
 def _plan(study: Study, paper: str) -> list[Cell]:
@@ -68,12 +71,18 @@ def _extrinsic_cells(study: Study, subjects: list[RubricRow], reference: RubricR
         inputs = {
             "rubric": digest(vars(subject)),
             "scores": digest(
-                [[(r.candidate, r.synthetic, r.score) for r in side] for side in sides]
+                [
+                    [(r.candidate, r.synthetic, r.score, r.judged_share) for r in side]
+                    for side in sides
+                ]
             ),
-            "code": code_digest("metrics"),
+            "min_judged": study.spec.metrics.min_judged,
+            "code": code_digest("measures", "metrics"),
         }
         if any(sides):
-            rows = without_model(partial(extrinsic_rows, subject, *sides))
+            rows = without_model(
+                partial(extrinsic_rows, subject, *sides, study.spec.metrics.min_judged)
+            )
             cells.append(Cell(f"{subject.rubric_id}, extrinsic", inputs, rows))
     return cells
 

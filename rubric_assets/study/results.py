@@ -8,6 +8,7 @@ from rubric_assets.files import code_digest, digest
 from rubric_assets.judging.evaluation import metric_rows
 from rubric_assets.llm.ledger import ledger_tables
 from rubric_assets.metrics.rows import summary_rows
+from rubric_assets.metrics.systems import system_rows
 from rubric_assets.study.candidates import CANDIDATES
 from rubric_assets.study.guidance import EXAMPLES, SKILL
 from rubric_assets.study.judge_eval import JUDGE_EVAL
@@ -25,13 +26,14 @@ from rubric_assets.warehouse.publish import is_current, publish
 from rubric_assets.warehouse.store import Manifest, RowType
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
+from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MetricRow
 from rubric_assets.warehouse.tables.provenance import ExperimentRow, FailureRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
 NOT_RUN = "it has not run on the present inputs, so the results lack it"
-_SUMMARIZED = (REFERENCES, RUBRICS, JUDGMENTS, TRUST, METRICS, JUDGE_EVAL)
+_SUMMARIZED = (REFERENCES, CANDIDATES, RUBRICS, JUDGMENTS, TRUST, METRICS, JUDGE_EVAL)
 
 
 def _plan(study: Study, _: str) -> list[Cell]:
@@ -43,12 +45,17 @@ def _plan(study: Study, _: str) -> list[Cell]:
         weak_judge=not study.spec.judge.voters,
         embedding=study.spec.metrics.embedding,
         threshold=study.spec.metrics.headline_threshold,
+        spec_version=study.spec.version,
+        code_only=study.spec.judge.code_only,
+        errors=study.spec.judge.errors,
+        min_judged=study.spec.metrics.min_judged,
+        missing_submission=study.spec.metrics.missing_submission,
     )
     inputs = {
         "cells": digest([cell.content for stage in _SUMMARIZED for cell in study.current(stage)]),
-        "threshold": experiment.threshold,
+        "options": study.spec.metrics.model_dump(mode="json"),
         "judge": experiment.judge,
-        "code": code_digest("metrics", "judging/evaluation"),
+        "code": code_digest("measures", "metrics", "judging/evaluation"),
     }
     return [
         Cell("experiment", {"row": digest(vars(experiment))}, without_model(lambda: [experiment])),
@@ -62,6 +69,7 @@ def _statistics(study: Study) -> list[Row]:
         return [row for cell in cells for row in study.store.rows(cell, row_type)]
 
     rows = summary_rows(every(RubricRow), every(MetricRow), every(ScoreRow), study.spec.metrics)
+    rows += system_rows(every(RubricRow), every(CandidateRow), every(ScoreRow), study.spec.metrics)
     labelled = every(JudgeLabelRow)
     return [*rows, *(metric_rows(judge_label(study), labelled) if labelled else ())]
 

@@ -46,7 +46,7 @@ class _Contents:
         state = digest(
             [manifest.model_dump_json() for manifest in self.manifests.values()],
             [(path.name, path.stat().st_size) for paths in self.ledger.values() for path in paths],
-            code_digest("warehouse"),
+            code_digest("measures", "warehouse"),
         )
         return f"{state[:12]}.duckdb"
 

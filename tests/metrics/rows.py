@@ -1,6 +1,6 @@
 """Warehouse rows with defaults for all that a test does not care about."""
 
-from rubric_assets.warehouse.tables.inputs import PaperRow
+from rubric_assets.warehouse.tables.inputs import CandidateRow, PaperRow
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.measured import MetricRow
 from rubric_assets.warehouse.tables.provenance import ExperimentRow
@@ -26,7 +26,7 @@ def rubric_row(paper, setting, repeat=0, **changes):
     )
 
 
-def score_row(rubric, candidate, score, synthetic=False, call_ids=()):
+def score_row(rubric, candidate, score, synthetic=False, call_ids=(), judged=1):
     return ScoreRow(
         paper=rubric.paper,
         rubric_id=rubric.rubric_id,
@@ -34,7 +34,7 @@ def score_row(rubric, candidate, score, synthetic=False, call_ids=()):
         synthetic=synthetic,
         judge="grader",
         score=score,
-        judged_share=float(score is not None),
+        judged_share=judged * float(score is not None),
         call_ids=list(call_ids),
     )
 
@@ -55,7 +55,7 @@ def metric_row(rubric, value, metric="pearson", **changes):
     )
 
 
-def experiment_row(judge="grader", text=""):
+def experiment_row(judge="grader", text="", **rules):
     return ExperimentRow(
         description=text,
         spec_hash="",
@@ -64,6 +64,7 @@ def experiment_row(judge="grader", text=""):
         weak_judge=judge == "similarity",
         embedding="words",
         threshold=0.7,
+        **rules,
     )
 
 
@@ -78,3 +79,8 @@ def paper_row(paper, title="Title", topic="topic"):
     return PaperRow(
         paper=paper, title=title, format="markdown", topic=topic, topic_inferred=False, **blank
     )
+
+
+def candidate_row(paper, name):
+    files = {"synthetic": False, "n_files": 1, "n_skipped": 0, "content_hash": ""}
+    return CandidateRow(paper=paper, candidate=name, system=name, **files)

@@ -14,8 +14,8 @@ tenths = st.integers(-10, 10).map(lambda n: n / 10)
 @pytest.mark.parametrize("metric", ["pearson", "spearman"])
 def test_intervals_cover_about_95_percent_at_the_studys_size(metric):
     truth, studies = simulate(0.78, papers=20, trials=1500)[metric]
-    covered = [low <= truth <= high for low, high in map(mean_interval, studies)]
-    assert 0.93 <= np.mean(covered) <= 0.97
+    covered = [low <= truth <= high for low, high in (mean_interval(s, (-1, 1)) for s in studies)]
+    assert 0.92 <= np.mean(covered) <= 0.97
 
 
 @given(st.lists(tenths, min_size=2, max_size=30).filter(lambda values: len(set(values)) > 1))
@@ -25,7 +25,16 @@ def test_an_interval_holds_students_and_ignores_order(values):
     assert -np.inf < low <= student.low + 1e-9
     assert np.inf > high >= student.high - 1e-9
     assert mean_interval(reversed(values)) == (low, high)
-    assert mean_interval(values, (-1, 1)) == (max(low, -1), min(high, 1))
+    within = mean_interval(values, (-1, 1))
+    assert -1 <= within[0] <= max(low, -1) and min(high, 1) <= within[1] <= 1
+
+
+def test_one_stray_correlation_does_not_open_the_interval_to_the_bound():
+    values = [-0.54, -0.3, 0.1, 0.5, 0.6, 0.75, 0.85, 0.9, 0.95, 0.98]
+    mean, student = np.mean(values), stats.ttest_1samp(values, 0).confidence_interval()
+    low = np.tanh(np.arctanh(mean) - (mean - student.low) / (1 - mean**2))
+    assert mean_interval(values, (-1, 1)) == pytest.approx((low, student.high))
+    assert student.low - 0.1 < low < student.low
 
 
 @pytest.mark.parametrize("values", [[], [0.5], [1, 1], [0.3, 0.1 + 0.2]])

@@ -9,9 +9,8 @@ from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_r
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.warehouse.publish import build_database
 from rubric_assets.warehouse.rubric_rows import criterion_rows
-from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import JudgmentRow
-from tests.metrics.rows import experiment_row, paper_row, rubric_row, score_row
+from tests.metrics.rows import candidate_row, experiment_row, paper_row, rubric_row, score_row
 from tests.support.embedder import WordEmbedder
 
 QUERIES = Path(__file__).parents[2] / "warehouse" / "queries"
@@ -38,8 +37,7 @@ STUDY = [
 
 def study_rows():
     rows, references = [experiment_row(), paper_row("p"), paper_row("q")], {}
-    files = {"synthetic": False, "n_files": 1, "n_skipped": 0, "content_hash": ""}
-    rows += [CandidateRow(paper=p, candidate=c, system=c, **files) for p in "pq" for c in "xyz"]
+    rows += [candidate_row(p, c) for p in "pq" for c in "xyz"]
     for subject, criteria, values in STUDY:
         subject = replace(subject, n_criteria=len(criteria))
         rubric = Rubric(tuple(Criterion(str(n), *fields) for n, fields in enumerate(criteria)))
@@ -125,6 +123,11 @@ VIEWS = {
         f"category = '{RESULT}' AND setting <> 'example'",
         [("direct", 0.25, 0.25), ("reference", 0.5, 0.75), ("refined", 0, 0)],
     ),
+    "category_gaps": (
+        "topic, gap, paper_gaps, importance, reference_importance",
+        f"{DIRECT} AND category = '{RESULT}'",
+        [("topic", -0.5, [-0.75, -0.25], 4, 3), (None, -0.5, [-0.75, -0.25], 4, 3)],
+    ),
     "side_by_side": (
         "label, text, reference_text",
         f"paper = 'q' AND {DIRECT}",
@@ -179,3 +182,61 @@ def test_a_second_experiment_changes_nothing_in_the_first(database, tmp_path):
         for query in (*queries, *(f"FROM {view}" for view in VIEWS)):
             beside = rounded(both.sql(query).filter("experiment = 'a'"))
             assert sorted(beside, key=repr) == sorted(rounded(database.sql(query)), key=repr), query
+
+
+def query(tmp_path, rows, sql):
+    build_database(tmp_path / "db.duckdb", [("a", row) for row in rows])
+    with duckdb.connect(tmp_path / "db.duckdb") as connection:
+        return rounded(connection.sql(sql))
+
+
+def test_an_imported_rubrics_cost_is_unknown_and_the_floors_is_nothing(tmp_path):
+    rubrics = [rubric_row("p", origin, origin=origin) for origin in ("floor", "imported")]
+    sql = "SELECT setting, usd_per_rubric, tokens_per_rubric FROM quality_cost ORDER BY ALL"
+    assert query(tmp_path, rubrics, sql) == [("floor", 0, 0), ("imported", None, None)]
+
+
+def test_categories_of_ones_own_replace_the_built_in_ones(tmp_path):
+    subject = rubric_row("p", "direct", n_criteria=2)
+    rows = criterion_rows(
+        "p", subject.rubric_id, Rubric((Criterion("a", "a", 1), Criterion("b", "b", 3)))
+    )
+    own = [replace(row, category=name) for row, name in zip(rows, ("Data", "Method"), strict=True)]
+    sql = "SELECT category, weight_share FROM category_mix ORDER BY ALL"
+    assert query(tmp_path, [paper_row("p"), subject, *own], sql) == [
+        ("Data", 0.25),
+        ("Method", 0.75),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("errors", "weights", "score", "expected"),
+    [
+        ("fail", (1, 6, 1), 1 / 8, (0.125, 0.875)),
+        ("exclude", (1, 6, 1), 1 / 2, (0.125, 0.875)),
+        ("fail", (5, -2, 3), 5 / 8, (0.375, 0.625)),
+    ],
+)
+def test_a_score_can_end_anywhere_that_its_missing_verdicts_allow(
+    tmp_path, errors, weights, score, expected
+):
+    subject, verdicts = rubric_row("p", "reference"), ("pass", "error", "fail")
+    rubric = Rubric(
+        tuple(Criterion(v, v, w) for v, w in zip(verdicts, weights, strict=True)), "points"
+    )
+    key = {"paper": "p", "rubric_id": subject.rubric_id, "candidate": "x", "reasoning": ""}
+    rows = [
+        experiment_row(errors=errors),
+        *criterion_rows("p", subject.rubric_id, rubric),
+        *(JudgmentRow(**key, criterion_id=v, verdict=v, call_ids=[]) for v in verdicts),
+        score_row(subject, "x", score, judged=1 - abs(weights[1]) / sum(map(abs, weights))),
+    ]
+    assert query(tmp_path, rows, "SELECT lowest, highest FROM score_ranges") == [expected]
+
+
+@pytest.mark.parametrize(("least", "places"), [(0, [(1,), (2,)]), (0.5, [(None,), (1,)])])
+def test_a_barely_judged_score_has_no_place_where_the_spec_says_so(tmp_path, least, places):
+    rubric = rubric_row("p", "reference")
+    rows = [experiment_row(min_judged=least), rubric, *(candidate_row("p", c) for c in "xy")]
+    rows += [score_row(rubric, "x", 1, judged=0.13), score_row(rubric, "y", 0.6)]
+    assert query(tmp_path, rows, "SELECT place FROM system_ranking ORDER BY system") == places

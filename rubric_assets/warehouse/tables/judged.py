@@ -68,4 +68,5 @@ class ScoreRow(Row):
     n_passed: Annotated[int, "Criteria passed."] = 0
     n_failed: Annotated[int, "Criteria failed."] = 0
     n_errors: Annotated[int, "Criteria without a verdict."] = 0
+    reasoning: Annotated[str | None, "A baseline's reasons for its rating."] = None
     call_ids: CallIds

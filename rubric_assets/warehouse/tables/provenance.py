@@ -22,6 +22,11 @@ class ExperimentRow(Row):
     weak_judge: Annotated[bool, "True for the similarity judge, a weak baseline."]
     embedding: Annotated[str, "The embedding model of the semantic metrics."]
     threshold: Annotated[float, "The cosine threshold of the headline semantic metrics."]
+    spec_version: Annotated[int | None, "The spec's version, which sets its defaults."] = None
+    code_only: Annotated[bool | None, "Only the criteria about code were judged."] = None
+    errors: Annotated[str | None, "A criterion with no verdict counts as: fail, or exclude."] = None
+    min_judged: Annotated[float | None, "Rankings leave out scores with less judged."] = None
+    missing_submission: Annotated[str | None, "In system_leaderboard: zero, or exclude."] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,16 @@ WITH counts AS (
         sum(abs(share)) / sum(sum(abs(share))) OVER (PARTITION BY experiment, rubric_id) AS by_weight
     FROM criteria
     GROUP BY experiment, rubric_id, category
+), built_in(category) AS (
+    VALUES ('Code Development'), ('Code Execution'), ('Result Analysis')
+), kinds AS (
+    -- An experiment with no category of its own has a row for each built-in one.
+    SELECT experiment, category FROM counts
+    UNION
+    SELECT experiment, category FROM built_in, (
+        SELECT experiment FROM counts GROUP BY experiment
+        HAVING bool_and(category IN (FROM built_in))
+    )
 )
 SELECT experiment, setting, model, min(origin) AS origin, topic,
     bool_or(topic_inferred) AS topic_inferred, category, count(DISTINCT paper) AS n_papers,
@@ -13,7 +23,7 @@ SELECT experiment, setting, model, min(origin) AS origin, topic,
     sum(coalesce(by_weight, 0) * weight) / sum(weight) AS weight_share
 FROM counted_rubrics r
 JOIN papers USING (experiment, paper)
-CROSS JOIN (VALUES ('Code Development'), ('Code Execution'), ('Result Analysis')) kinds(category)
+JOIN kinds USING (experiment)
 LEFT JOIN counts USING (experiment, rubric_id, category)
 WHERE r.n_criteria > 0
 GROUP BY experiment, setting, model, topic, category;
@@ -22,7 +32,7 @@ COMMENT ON VIEW category_mix IS
     'Paper topic by kind of criterion, by count and by weight, the reference among the settings. Each paper counts once.';
 COMMENT ON COLUMN category_mix.topic IS 'As in papers.';
 COMMENT ON COLUMN category_mix.topic_inferred IS 'True when the topic of any of these papers was guessed.';
-COMMENT ON COLUMN category_mix.category IS 'Code Development, Code Execution or Result Analysis.';
+COMMENT ON COLUMN category_mix.category IS 'As in criteria.';
 COMMENT ON COLUMN category_mix.n_papers IS 'Papers behind the row.';
 COMMENT ON COLUMN category_mix.n_criteria IS 'Criteria of this kind, over all rubrics.';
 COMMENT ON COLUMN category_mix.n_inferred IS 'Those whose kind was guessed from their text.';

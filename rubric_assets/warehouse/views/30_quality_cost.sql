@@ -15,6 +15,10 @@ WITH RECURSIVE arms AS (
     SELECT arm, experiment, parent_id
     FROM lineage JOIN rubrics USING (experiment, rubric_id)
     WHERE parent_id IS NOT NULL
+), brought AS (
+    -- Somebody wrote these, at a cost that no ledger holds.
+    SELECT DISTINCT arm FROM lineage JOIN rubrics USING (experiment, rubric_id)
+    WHERE origin IN ('imported', 'reference')
 ), uses AS (
     -- A call that serves several rows counts once. Hashes are quicker to match than the ids.
     SELECT arm, true AS writing, hash(unnest(call_ids)) AS call_hash
@@ -38,8 +42,10 @@ WITH RECURSIVE arms AS (
     GROUP BY arm
 )
 SELECT experiment, setting, model, judge, {{ released | join(", ") }}, n_rubrics,
-    CASE WHEN w.arm IS NULL THEN 0 ELSE w.usd END / n_rubrics AS usd_per_rubric,
-    CASE WHEN w.arm IS NULL THEN 0 ELSE w.tokens END / n_rubrics AS tokens_per_rubric,
+    CASE WHEN arms.arm IN (FROM brought) THEN NULL WHEN w.arm IS NULL THEN 0 ELSE w.usd END
+        / n_rubrics AS usd_per_rubric,
+    CASE WHEN arms.arm IN (FROM brought) THEN NULL WHEN w.arm IS NULL THEN 0 ELSE w.tokens END
+        / n_rubrics AS tokens_per_rubric,
     CASE WHEN j.arm IS NULL THEN 0 ELSE j.usd END / n_scores AS usd_per_score,
     CASE WHEN j.arm IS NULL THEN 0 ELSE j.tokens END / n_scores AS tokens_per_score,
     coalesce(w.n_calls, 0) + coalesce(j.n_calls, 0) AS n_calls,
@@ -57,7 +63,7 @@ COMMENT ON VIEW quality_cost IS
 COMMENT ON COLUMN quality_cost."{{ name }}" IS 'As in leaderboard.';
 {% endfor %}
 COMMENT ON COLUMN quality_cost.n_rubrics IS 'Rubrics behind the row, repeats included.';
-COMMENT ON COLUMN quality_cost.usd_per_rubric IS 'Dollars to write one rubric; NULL when any call''s cost is unknown.';
+COMMENT ON COLUMN quality_cost.usd_per_rubric IS 'Dollars to write one rubric; NULL when it was imported, or any call''s cost is unknown.';
 COMMENT ON COLUMN quality_cost.tokens_per_rubric IS 'Input and output tokens to write one; NULL when any are unknown.';
 COMMENT ON COLUMN quality_cost.usd_per_score IS 'Dollars to judge one candidate; NULL when unknown or none was judged.';
 COMMENT ON COLUMN quality_cost.tokens_per_score IS 'Tokens to judge one candidate; NULL likewise.';
