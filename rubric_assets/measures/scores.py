@@ -122,6 +122,7 @@ METRICS = (
         "scores",
         lambda s: s.unscored or float(np.mean(np.abs(s.ours - s.theirs))),
         "lower",
+        headline=True,
     ),
     Metric(
         "pair_order",
