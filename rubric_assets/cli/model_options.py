@@ -24,10 +24,15 @@ _NOT_THE_WORK = ("as_json", "out", "fail_under", "budget", "concurrency", "excha
 _OPTIONS = (
     click.option(
         "--model",
-        help="A model's name at an endpoint, or local:NAME, files:NAME.",
+        help="A model's name at an endpoint, or anthropic:NAME, local:NAME, files:NAME.",
     ),
     click.option("--base-url", help="An OpenAI-compatible endpoint. [default: OPENAI_BASE_URL]"),
     click.option("--api-key-env", help="The variable with the key. [default: OPENAI_API_KEY]"),
+    click.option(
+        "--api",
+        type=click.Choice(["chat", "responses"], case_sensitive=False),
+        help="Which of OpenAI's APIs to use. [default: the one that the model takes]",
+    ),
     click.option(
         "--exchange", metavar="DIR", help="For files:NAME: where requests and replies go."
     ),
@@ -49,6 +54,7 @@ _CONFIG_OPTIONS = (
     "model",
     "base_url",
     "api_key_env",
+    "api",
     "exchange",
     "concurrency",
     "context_tokens",

@@ -8,7 +8,7 @@ from typing import Any
 from rubric_assets.files import digest
 from rubric_assets.llm.interface import Message
 from rubric_assets.llm.parsing import objects_in
-from rubric_assets.llm.replies import as_object
+from rubric_assets.llm.wire import as_object
 
 _TITLES = {"system": "INSTRUCTIONS", "user": "MESSAGE", "assistant": "YOUR EARLIER REPLY"}
 _RESULT, _HOW = "RESULT OF", "HOW TO REPLY"
@@ -73,7 +73,7 @@ def _reply_format(tools: Sequence[dict[str, Any]], schema: dict[str, Any] | None
 
 def _tool_calls(text: str) -> list[dict[str, Any]]:
     calls = []
-    for found in objects_in(text):
+    for found in objects_in(text, ("tool_calls", "tool", "arguments")):
         listed = found.get("tool_calls", [found])
         for call in map(as_object, listed if isinstance(listed, list) else [listed]):
             function = as_object(call.get("function")) or call

@@ -2,21 +2,18 @@
 
 import json
 import uuid
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rubric_assets.files import write_atomic
 from rubric_assets.llm.call import Labels, Sent
 from rubric_assets.llm.config import ModelConfig
-from rubric_assets.llm.refusals import Cause, RefusalError, refusal_in_batch
+from rubric_assets.llm.refusals import RefusalError
 from rubric_assets.llm.replies import Completion
 
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
-
 _FORMAT = 1
-_OVER = ("completed", "failed", "expired", "cancelled")
 
 
 @dataclass
@@ -34,6 +31,7 @@ class BatchJob:
     sent: dict[str, Sent]
     file_id: str | None = None
     batch_id: str | None = None
+    submitted_at: str | None = None
 
     @classmethod
     def begin(cls, folder: Path, config: ModelConfig, sent: list[Sent]) -> "BatchJob":
@@ -48,62 +46,41 @@ class BatchJob:
             saved = json.loads(path.read_bytes())
             sent = {s["key"]: Sent(**s | {"labels": Labels(**s["labels"])}) for s in saved["sent"]}
             config = ModelConfig.model_validate(saved["config"])
-            jobs.append(cls(path, config, sent, saved["file_id"], saved["batch_id"]))
+            jobs.append(
+                cls(
+                    path,
+                    config,
+                    sent,
+                    saved["file_id"],
+                    saved["batch_id"],
+                    saved.get("submitted_at"),
+                )
+            )
         return jobs
 
     @property
     def name(self) -> str:
         return self.path.stem
 
-    async def submit(self, client: "AsyncOpenAI", requests: bytes) -> None:
-        """Each step is saved before the next, and only the last one costs money."""
-        uploaded = await client.files.create(file=(f"{self.name}.jsonl", requests), purpose="batch")
-        self.file_id = uploaded.id
-        self._save()
-        batch = await client.batches.create(
-            input_file_id=uploaded.id, endpoint="/v1/chat/completions", completion_window="24h"
-        )
-        self.batch_id = batch.id
-        self._save()
+    @property
+    def may_exist(self) -> bool:
+        """Submitting got as far as the step that makes the batch."""
+        return bool(self.file_id or self.submitted_at)
 
-    async def outcome(self, client: "AsyncOpenAI") -> Outcome | None:
-        """None while the provider works on it."""
-        import openai
+    @property
+    def input_tokens(self) -> int:
+        return sum(sent.input_tokens for sent in self.sent.values())
 
-        batch_id = self.batch_id or await self._find(client)
-        if batch_id is None:
-            return Outcome()
-        try:
-            batch = await client.batches.retrieve(batch_id)
-            if batch.status not in _OVER:
-                return None
-            file_ids = filter(None, (batch.output_file_id, batch.error_file_id))
-            files = [(await client.files.content(file_id)).content for file_id in file_ids]
-        except openai.NotFoundError:
-            # The key may be another account's. Forgetting the batch would then pay for it twice.
-            gone = f"batch {batch_id} is unknown; if it is gone for good, delete {self.path}"
-            raise RefusalError(Cause.REJECTED, gone) from None
-        outcome = self._read(b"\n".join(files))
-        if batch.status in ("failed", "cancelled"):
-            errors = (batch.errors and batch.errors.data) or []
-            reasons = "".join(f": {error.message}" for error in errors[:1])
-            outcome.failure = f"batch {batch_id} ended as {batch.status}{reasons}"
-        return outcome
+    def note(self, **steps: str) -> None:
+        vars(self).update(steps)
+        self._save()
 
     def end(self) -> None:
         self.path.unlink()
 
-    async def _find(self, client: "AsyncOpenAI") -> str | None:
-        """A process may have died after the provider made the batch, before saving its id."""
-        if self.file_id:
-            async for batch in client.batches.list(limit=100):
-                if batch.input_file_id == self.file_id:
-                    self.batch_id = batch.id
-                    self._save()
-                    break
-        return self.batch_id
-
-    def _read(self, results: bytes) -> Outcome:
+    def read(
+        self, results: bytes, reply_in: Callable[[dict[str, Any]], tuple[str, RefusalError | None]]
+    ) -> Outcome:
         lines = (
             Completion.parse(line.decode(errors="replace")).body for line in results.splitlines()
         )
@@ -111,7 +88,7 @@ class BatchJob:
         outcome = Outcome()
         for key in self.sent:
             line = by_key.get(key, {"error": "the batch ended without this request"})
-            raw, refusal = refusal_in_batch(line)
+            raw, refusal = reply_in(line)
             if refusal:
                 outcome.refusals[key] = refusal
             else:
@@ -124,6 +101,7 @@ class BatchJob:
             "config": self.config.model_dump(mode="json"),
             "file_id": self.file_id,
             "batch_id": self.batch_id,
+            "submitted_at": self.submitted_at,
             "sent": [asdict(each) for each in self.sent.values()],
         }
         write_atomic(self.path, json.dumps(saved))

@@ -7,7 +7,7 @@ from typing import Any
 
 from rubric_assets.llm.budget import CostQuote
 from rubric_assets.llm.config import LIMIT_PARAMS, ModelConfig
-from rubric_assets.llm.dialect import Draft
+from rubric_assets.llm.draft import Draft
 from rubric_assets.llm.replies import Completion
 from rubric_assets.llm.store import Record
 from rubric_assets.llm.tokens import estimate_tokens
@@ -84,7 +84,7 @@ class Call:
     """An earlier reply to this request was of no use."""
     attempts: int = 0
     unanswered: int = 0
-    """Attempts that timed out, for which the provider may still charge."""
+    """Attempts that timed out or were cut, for which the provider may still charge."""
 
     @property
     def config(self) -> ModelConfig:

@@ -14,7 +14,7 @@ from rubric_assets.llm.session_state import SessionState
 from rubric_assets.llm.store import Record
 from rubric_assets.llm.throttle import Throttle
 
-_TRIES = {Cause.HICCUP: 4, Cause.TIMEOUT: 2, Cause.UNREACHABLE: 3, Cause.BUSY: 20}
+_TRIES = {Cause.HICCUP: 4, Cause.DROPPED: 4, Cause.TIMEOUT: 2, Cause.UNREACHABLE: 3, Cause.BUSY: 20}
 _TRIES_WHILE_RESTARTING = 8
 _MAYBE_THIS_REQUEST = (Cause.FORBIDDEN, Cause.REJECTED)
 """These stop the run only while no other request has passed."""
@@ -64,10 +64,10 @@ class Caller:
                     call.attempts += 1
                     raw = await self._connection.send(body, call.draft.request)
             except RefusalError as refusal:
-                if call.draft.adapt(refusal, body):
+                if call.draft.adapt(refusal):
                     continue
                 refusals[refusal.cause] += 1
-                call.unanswered = refusals[Cause.TIMEOUT]
+                call.unanswered = refusals[Cause.TIMEOUT] + refusals[Cause.DROPPED]
                 if refusals[refusal.cause] >= self._tries(refusal.cause):
                     raise self._give_up(call, refusal, self._replies > replies_before) from None
                 await self._wait(refusal, refusals[refusal.cause], sent_at)

@@ -13,8 +13,8 @@ from rubric_assets.llm.prices import Listing, listing
 from rubric_assets.llm.providers import PROVIDER_NAMES, Provider, ProviderName, provider_named
 from rubric_assets.options import Options
 
-LIMIT_PARAMS = ("max_tokens", "max_completion_tokens")
-_OUR_PARAMS = ("model", "messages", "tools", "response_format", "stream", "n")
+LIMIT_PARAMS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_OUR_PARAMS = ("model", "messages", "input", "tools", "response_format", "stream", "n")
 _BATCH_DISCOUNT = 0.5
 
 
@@ -24,7 +24,8 @@ def plain_url(url: str) -> str:
         raise ValueError("write a full address, such as http://localhost:8000/v1")
     if parts.username or parts.password:
         raise ValueError("keep the key out of the address; name its variable in api_key_env")
-    return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions")).geturl()
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return parts._replace(path=path.replace("/v1/responses", "/v1")).geturl()
 
 
 class Price(Options):
@@ -42,10 +43,13 @@ class ModelConfig(Options):
     model: str = Field(min_length=1)
     """The model's name at its endpoint, or on Hugging Face."""
     provider: ProviderName = "openai"
-    """`openai` is any OpenAI-compatible endpoint; `local` runs the model in this process;
+    """`openai` is any OpenAI-compatible endpoint; `anthropic` is Anthropic's own API;
+    `local` runs the model in this process;
     `files` writes requests to a folder, and reads the replies from it."""
     base_url: str | None = None
     """Such as http://localhost:8000/v1. Left out: OPENAI_BASE_URL, or else OpenAI."""
+    api: Literal["chat", "responses"] | None = None
+    """Which of OpenAI's APIs to use. Left out: chat, unless the endpoint asks for responses."""
     revision: str | None = None
     """Names what the endpoint serves, so that stored replies outlive a change of base_url.
     For a local model, its commit on Hugging Face."""
@@ -66,7 +70,7 @@ class ModelConfig(Options):
     device: Literal["auto", "cpu"] = "auto"
     """For a local model: `auto` takes a GPU if there is one."""
     batch: bool = False
-    """Use OpenAI's Batch API, at half of `price`."""
+    """Use the provider's batches, at half of `price`."""
     exchange: Path | None = None
     """For `provider: files`: the folder of requests and replies, relative to the spec."""
     stepwise: bool = False
@@ -84,6 +88,11 @@ class ModelConfig(Options):
     @classmethod
     def _plain_url(cls, url: str | None) -> str | None:
         return None if url is None else plain_url(url)
+
+    @field_validator("api", mode="before")
+    @classmethod
+    def _any_case(cls, api: Any) -> Any:
+        return api.lower() if isinstance(api, str) else api
 
     @field_validator("exchange")
     @classmethod

@@ -1,107 +1,112 @@
-"""The connection to an OpenAI-compatible endpoint."""
+"""What the connections to hosted APIs share: address, key, and the meaning of errors."""
 
-import json
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from rubric_assets.errors import CallError, RubricsError, StopRunError
+from rubric_assets.llm.batch_job import BatchJob, Outcome
 from rubric_assets.llm.config import ModelConfig
+from rubric_assets.llm.dialect import Dialect, Need
+from rubric_assets.llm.draft import Draft
 from rubric_assets.llm.interface import Request
 from rubric_assets.llm.refusals import Cause, RefusalError, refusal_in
 
 if TYPE_CHECKING:
-    from httpx2 import AsyncClient
-    from openai import AsyncOpenAI
+    from httpx2 import Response
 
-_OPENAI = "https://api.openai.com/v1"
 _MESSAGE_CHARACTERS = 400
 _RESUME = "run again to resume"
 
 
-class Endpoint:
+class Endpoint(ABC):
+    sdk: str
+    """The module of its client."""
+    usual_address: str
+    address_env: str
+    batch_bytes: int
+
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
-        url = config.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI
+        url = config.base_url or os.environ.get(self.address_env) or self.usual_address
         address, _, self._query = url.partition("?")
         self.address = address.rstrip("/")
         # A spec may come from anyone, so its address gets no key that it does not name.
-        self._key_env = config.api_key_env or (None if config.base_url else "OPENAI_API_KEY")
+        self._key_env = config.api_key_env or (None if config.base_url else config.traits.key_env)
         self._key = os.environ.get(self._key_env or "", "").strip()
 
     @cached_property
-    def client(self) -> "AsyncOpenAI":
-        if not self._key and self.address == _OPENAI:
-            raise StopRunError(f"{self._config.model}: OpenAI needs a key. {self._key_advice()}")
-        if not re.match(r"https?://[^/@]+(/|$)", self.address, re.IGNORECASE):
-            raise StopRunError("OPENAI_BASE_URL: write an address such as http://localhost:8000/v1")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise StopRunError(f"{self._key_env} holds characters that no key has. Set it again")
-        import openai
+    @abstractmethod
+    def dialect(self) -> Dialect: ...
 
-        client = openai.AsyncOpenAI(
-            base_url=self.address,
-            api_key=self._key or "none",
-            admin_api_key="",
-            default_query=dict(parse_qsl(self._query)),
-            timeout=openai.Timeout(self._config.timeout_s, connect=10),
-            max_retries=0,
-            http_client=self._http,
-        )
-        if self._config.base_url and not self._config.api_key_env:
-            client.organization = client.project = None
-        return client
+    @cached_property
+    @abstractmethod
+    def client(self) -> Any: ...
 
+    @abstractmethod
     async def send(self, body: dict[str, Any], request: Request) -> str:
-        """The body of a chat completion, or a `RefusalError`."""
-        import httpx2
+        """The body of a reply, or a `RefusalError`."""
 
-        # The client's methods take milliseconds to build the same address and headers anew.
-        sent = httpx2.Request("POST", **self._chat_request, content=json.dumps(body).encode())
-        with self.refusals():
-            response = await self._http.send(sent)
-        raw = self._without_key(response.text)
-        if refusal := refusal_in(response.status_code, raw, response.headers):
-            raise refusal
-        return raw
+    @abstractmethod
+    def batch_line(self, key: str, draft: Draft, body: dict[str, Any]) -> bytes: ...
+
+    @abstractmethod
+    async def submit(self, job: BatchJob, lines: list[bytes]) -> None: ...
+
+    @abstractmethod
+    async def find(self, job: BatchJob) -> str | None:
+        """A process may have died after the provider made the batch, before saving its id."""
+
+    @abstractmethod
+    async def outcome(self, job: BatchJob, batch_id: str) -> Outcome | None:
+        """None while the provider works on the batch."""
 
     @contextmanager
     def refusals(self) -> Iterator[None]:
         import aiohttp
         import httpx2
-        import openai
 
+        sdk = import_module(self.sdk)
         try:
             yield
-        except openai.APIStatusError as error:
+        except sdk.APIStatusError as error:
             response = error.response
             raw = self._without_key(response.text)
             raise refusal_in(response.status_code, raw, response.headers) or error from None
-        except (openai.APIConnectionError, httpx2.RequestError, aiohttp.ClientError) as error:
+        except (sdk.APIConnectionError, httpx2.RequestError, aiohttp.ClientError) as error:
             reasons = list(_chain(error))
-            unreachable = (aiohttp.ClientConnectorError, httpx2.ConnectTimeout, aiohttp.InvalidURL)
+            unreachable = (
+                aiohttp.ClientConnectorError,
+                aiohttp.ConnectionTimeoutError,
+                aiohttp.InvalidURL,
+            )
             if any(isinstance(reason, unreachable) for reason in reasons):
                 raise RefusalError(Cause.UNREACHABLE, f"cannot connect: {reasons[-1]}") from None
             if any(isinstance(reason, TimeoutError) for reason in reasons):
                 waited = f"no reply within timeout_s, {self._config.timeout_s:g} s"
                 raise RefusalError(Cause.TIMEOUT, waited) from None
             broke = self._without_key(f"the connection broke: {reasons[-1]}")
-            raise RefusalError(Cause.HICCUP, broke) from None
+            raise RefusalError(Cause.DROPPED, broke) from None
 
     def explain(self, refusal: RefusalError) -> RubricsError:
         """The error for a refusal that trying again has not cured, with its fix."""
         message = refusal.message[:_MESSAGE_CHARACTERS].rstrip(".")
         said = f"{self._config.model} at {self.address}: {message}"
         wait = f" (it asks for a wait of {refusal.wait_s:,.0f} s)" if refusal.wait_s else ""
+        api = "; or whether the server has that `api`" if self.dialect.api == "responses" else ""
+        if self._config.api == "chat" and Need.RESPONSES.is_shown_by(refusal.message):
+            return StopRunError(f"{said}. Set api to responses, or leave it out")
         fixes = {
             Cause.KEY: f"The key was refused. {self._key_advice()}, and {_RESUME}",
             Cause.FORBIDDEN: f"Access was refused. {self._key_advice()}, and {_RESUME}",
             Cause.QUOTA: f"The quota is exhausted{wait}. Add credit or wait, and {_RESUME}",
-            Cause.ADDRESS: "Check the model's name, and base_url, which usually ends in /v1",
+            Cause.ADDRESS: f"Check the model's name, and base_url, which usually ends in /v1{api}",
             Cause.UNREACHABLE: f"Start the server or correct base_url, and {_RESUME}",
         }
         if refusal.cause in fixes:
@@ -117,28 +122,38 @@ class Endpoint:
         if "client" in vars(self):
             await self.client.close()
 
-    @cached_property
-    def _http(self) -> "AsyncClient":
-        import openai
+    def check(self) -> None:
+        if not self._key and self.address.removesuffix("/v1") == self.usual_address.removesuffix(
+            "/v1"
+        ):
+            raise StopRunError(
+                f"{self._config.model}: {self.address} needs a key. {self._key_advice()}"
+            )
+        if not re.match(r"https?://[^/@]+(/|$)", self.address, re.IGNORECASE):
+            raise StopRunError(f"{self.address_env}: write an address such as {self.usual_address}")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise StopRunError(f"{self._key_env} holds characters that no key has. Set it again")
 
-        return openai.DefaultAioHttpClient()
-
-    @cached_property
-    def _chat_request(self) -> dict[str, Any]:
+    def _client_options(self) -> dict[str, Any]:
         import httpx2
 
-        client = self.client
-        headers = {"Accept-Encoding": "gzip", **client.default_headers, **client.auth_headers}
+        self.check()
         return {
-            "url": httpx2.URL(
-                f"{self.address}/chat/completions", query=self._query.encode() or None
-            ),
-            "headers": httpx2.Headers({k: v for k, v in headers.items() if isinstance(v, str)}),
-            "extensions": {"timeout": httpx2.Timeout(client.timeout).as_dict()},
+            "base_url": self.address,
+            "api_key": self._key or "none",
+            "default_query": dict(parse_qsl(self._query)),
+            "timeout": httpx2.Timeout(self._config.timeout_s, connect=10),
+            "max_retries": 0,
         }
 
+    def _reply(self, response: "Response", text: str) -> str:
+        raw = self._without_key(text)
+        if refusal := refusal_in(response.status_code, raw, response.headers):
+            raise refusal
+        return raw
+
     def _parameter_fix(self, refusal: RefusalError) -> str | None:
-        named = refusal.names(*self._config.params)
+        named = refusal.blames(self._config.params)
         if named == ["max_tokens"] and refusal.names("max_completion_tokens"):
             return "Rename max_tokens to max_completion_tokens in the model's params"
         if len(named) > 1:

@@ -14,7 +14,8 @@ from rubric_assets.errors import CallError
 from rubric_assets.files import digest
 from rubric_assets.llm.call import Call, Labels
 from rubric_assets.llm.config import ModelConfig
-from rubric_assets.llm.dialect import Dialect, Draft, Rejected, SchemaIn
+from rubric_assets.llm.dialect import Dialect, SchemaIn
+from rubric_assets.llm.draft import Draft, Rejected
 from rubric_assets.llm.interface import Answer, Reply, Request, Schema, Value
 from rubric_assets.llm.parsing import read_structured, without_reasoning
 from rubric_assets.llm.replies import CUT_OFF, Completion
@@ -123,6 +124,7 @@ class StoredModel:
         self, key: str, request: Request, schema: type[BaseModel] | None, rejected: list[Rejected]
     ) -> Call:
         draft = Draft(self.config, self.dialect, request, reply_schema(schema) if schema else None)
+        draft.prefix = request.messages[:-1]
         if rejected:
             draft.rejected = tuple(rejected)
             draft.request = _with_complaint(request, rejected[-1])

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
@@ -30,22 +32,26 @@ _MAX_BROKEN_OBJECTS = 100
 
 
 def without_reasoning(text: str) -> str:
-    return text[_scan(text)[0] :].strip()
+    return text[_scan(text).start :].strip()
 
 
-def objects_in(text: str) -> list[dict[str, Any]]:
-    """The JSON objects outside any reasoning."""
-    _, objects = _scan(text)
-    for found in objects:
-        if isinstance(found, ValueError):
-            # A piece of a broken object may be a quotation that looks like an answer.
-            raise ValueError(f"the reply is not valid JSON: {found}")
-    return objects
+def objects_in(text: str, keys: Iterable[str]) -> list[dict[str, Any]]:
+    """The JSON objects outside any reasoning. `keys` are those of an answer."""
+    scan = _scan(text)
+    if scan.problem:
+        # Code that is quoted in the prose does no harm. But beside a broken answer, a good object
+        # may be a quotation that looks like an answer.
+        edges = [scan.start, *(edge for span in scan.objects for edge in span), len(text)]
+        prose = " ".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        answers = any(re.search(rf"""["']{re.escape(key)}["']\s*:""", prose) for key in keys)
+        if answers or scan.unclosed:
+            raise ValueError(f"the reply is not valid JSON: {scan.problem}")
+    return list(scan.objects.values())
 
 
 def read_structured(text: str, schema: type[Schema]) -> Schema:
     """The one object in `text`, outside any reasoning, that fits `schema`."""
-    objects = objects_in(text)
+    objects = objects_in(text, schema.model_fields)
     if not objects:
         raise ValueError("the reply holds no JSON object")
     values: list[Schema] = []
@@ -81,30 +87,41 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _scan(text: str) -> tuple[int, list[Any]]:
-    """Where the answer starts, and its objects. A tag that is quoted in an object is no tag."""
-    start = position = broken = 0
-    thinking = False
-    objects: list[Any] = []
+@dataclass
+class _Scan:
+    start: int = 0
+    """Of the answer, after any reasoning."""
+    objects: dict[tuple[int, int], dict[str, Any]] = field(default_factory=dict)
+    problem: str = ""
+    unclosed: bool = False
+    broken_until: int = 0
+
+
+def _scan(text: str) -> _Scan:
+    """A tag that is quoted in an object is no tag."""
+    scan, position, broken, thinking = _Scan(), 0, 0, False
     while mark := _LANDMARK.search(text, position):
         position = mark.end()
         if mark["close"]:
-            start, thinking, objects = position, False, []
+            scan, thinking = _Scan(position), False
         elif mark["open"]:
             thinking = True
         elif not thinking and broken < _MAX_BROKEN_OBJECTS:
+            end = None
             try:
                 end = _object_end(text, mark.start())
-                objects.append(read_json(text[mark.start() : end]))
-                position = end
+                found, position = read_json(text[mark.start() : end]), end
+                if mark.start() >= scan.broken_until:
+                    scan.objects[mark.start(), end] = found
             except ValueError as error:
-                objects.append(error)
-                broken += 1
+                scan.problem, broken = scan.problem or str(error), broken + 1
+                scan.unclosed |= end is None
+                scan.broken_until = max(scan.broken_until, end or 0)
     if thinking:
-        return len(text), []
+        return _Scan(len(text))
     if broken >= _MAX_BROKEN_OBJECTS:
-        objects.append(ValueError("too many broken objects"))
-    return start, objects
+        scan.problem, scan.unclosed = scan.problem or "too many broken objects", True
+    return scan
 
 
 def _object_end(text: str, start: int) -> int:

@@ -3,14 +3,16 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
 from rubric_assets.llm.parsing import storable
-from rubric_assets.llm.replies import Completion, as_object
+from rubric_assets.llm.replies import Completion
+from rubric_assets.llm.wire import as_object
+from rubric_assets.llm.wire.responses import RENAMED
 
 LONGEST_WAIT_S = 600
 
@@ -23,6 +25,7 @@ class Cause(Enum):
     UNREACHABLE = auto()
     BUSY = auto()
     TIMEOUT = auto()
+    DROPPED = auto()
     HICCUP = auto()
     TOO_LONG = auto()
     FILTERED = auto()
@@ -58,10 +61,15 @@ class RefusalError(Exception):
     cause: Cause
     message: str
     wait_s: float | None = None
+    status: int | None = None
 
     def names(self, *words: str) -> list[str]:
         """Those of `words` that the endpoint's message mentions."""
         return [word for word in words if re.search(rf"\b{re.escape(word)}\b", self.message, re.I)]
+
+    def blames(self, params: Iterable[str]) -> list[str]:
+        """Those of a model's `params` that it mentions, as either API names them."""
+        return [name for name in params if self.names(name, RENAMED.get(name, name))]
 
 
 def refusal_in(status: int, raw: str, headers: Mapping[str, str]) -> RefusalError | None:
@@ -81,7 +89,7 @@ def refusal_in(status: int, raw: str, headers: Mapping[str, str]) -> RefusalErro
     wait_s = _wait_in_headers(headers)
     if wait_s is None:
         wait_s = _wait_in_words(message)
-    return RefusalError(_cause(status, message, wait_s), message, wait_s)
+    return RefusalError(_cause(status, message, wait_s), message, wait_s, status)
 
 
 def refusal_in_batch(line: dict[str, Any]) -> tuple[str, RefusalError | None]:
@@ -111,7 +119,7 @@ def _cause(status: int, message: str, wait_s: float | None) -> Cause:
         (status == 401 or _KEY.search(message), Cause.KEY),
         (status == 402 or spent or (limited and (wait_s or 0) > LONGEST_WAIT_S), Cause.QUOTA),
         (status == 413 or _TOO_LONG.search(message), Cause.TOO_LONG),
-        (status == 429 or (limited and wait_s is not None), Cause.BUSY),
+        (status in (429, 529) or (limited and wait_s is not None), Cause.BUSY),
         (status < 500 and _FILTERED.search(message), Cause.FILTERED),
         (status == 403, Cause.FORBIDDEN),
         (status in (404, 405, 410) or _NO_MODEL.search(message), Cause.ADDRESS),

@@ -1,4 +1,4 @@
-"""Reading a chat completion, in all the shapes that servers give it."""
+"""Reading a reply as a chat completion, in all the shapes that servers give it."""
 
 import json
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from typing import Any
 from rubric_assets.files import digest
 from rubric_assets.llm.interface import Message, Reply, ToolCall
 from rubric_assets.llm.parsing import read_json, storable, without_reasoning
+from rubric_assets.llm.wire import NATIVE, as_object, messages, objects, responses
 
 # Reasoning models behind DeepSeek, OpenRouter and Gemini want these back with the next turn.
-_ECHOED = ("reasoning_content", "reasoning_details", "extra_content")
+_ECHOED = ("reasoning_content", "reasoning_details", "extra_content", NATIVE)
 CUT_OFF = ("length", "max_tokens", "model_length")
 
 
@@ -32,13 +33,17 @@ class Completion:
     @classmethod
     def parse(cls, raw: str) -> "Completion":
         try:
-            return cls(as_object(json.loads(raw, strict=False)))
+            body = as_object(json.loads(raw, strict=False))
         except (ValueError, RecursionError):
             return cls({})
+        if "choices" not in body and isinstance(body.get("output"), list):
+            return cls(responses.completion(body))
+        is_message = "choices" not in body and body.get("type") == "message"
+        return cls(messages.completion(body) if is_message else body)
 
     @property
     def choice(self) -> dict[str, Any]:
-        return next(iter(_objects(self.body.get("choices"))), {})
+        return next(iter(objects(self.body.get("choices"))), {})
 
     @property
     def finish_reason(self) -> str | None:
@@ -62,7 +67,7 @@ class Completion:
     def content(self) -> str:
         content = self._message.get("content")
         if isinstance(content, list):
-            parts = (part for part in _objects(content) if part.get("type", "text") == "text")
+            parts = (part for part in objects(content) if part.get("type", "text") == "text")
             content = "".join(str(part.get("text") or "") for part in parts)
         elif isinstance(content, dict):
             content = json.dumps(content)
@@ -91,7 +96,7 @@ class Completion:
 
     def reply(self) -> Reply:
         text = without_reasoning(self.content)
-        sent = _objects(self._message.get("tool_calls"))
+        sent = objects(self._message.get("tool_calls"))
         calls = tuple(_tool_call(call, index) for index, call in enumerate(sent))
         message: Message = {"role": "assistant", "content": text, **_echoed(self._message)}
         if calls:
@@ -99,21 +104,13 @@ class Completion:
             message["tool_calls"] = [
                 _as_sent_back(call) | _echoed(raw) for call, raw in zip(calls, sent, strict=True)
             ]
-        written = _objects(as_object(self.choice.get("logprobs")).get("content"))
+        written = objects(as_object(self.choice.get("logprobs")).get("content"))
         logprobs = tuple((str(token.get("token")), _alternatives(token)) for token in written)
         return Reply(text, message, calls, logprobs)
 
     @property
     def _message(self) -> dict[str, Any]:
         return as_object(self.choice.get("message"))
-
-
-def as_object(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _objects(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _count(usage: dict[str, Any], *names: str) -> int | None:
@@ -154,6 +151,6 @@ def _as_sent_back(call: ToolCall) -> dict[str, Any]:
 def _alternatives(token: dict[str, Any]) -> dict[str, float]:
     return {
         str(each.get("token")): float(each["logprob"])
-        for each in (token, *_objects(token.get("top_logprobs")))
+        for each in (token, *objects(token.get("top_logprobs")))
         if isinstance(each.get("logprob"), int | float)
     }

@@ -8,6 +8,8 @@ from tests.support.server import LoopbackServer
 def no_keys_and_short_waits(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
+    monkeypatch.delenv("ANTHROPIC_BASE_URL", raising=False)
     monkeypatch.setattr("rubric_assets.llm.caller._FIRST_WAIT_S", 0.001)
     monkeypatch.setattr("rubric_assets.llm.batch.QUIET_S", 0.01)
 

@@ -86,9 +86,9 @@ def test_an_expired_batch_is_submitted_again_and_a_failed_one_stops_the_run(aske
     ask(asker, server, 2, session=NO_WAIT)
     server.batches["batch-0"]["status"] = "expired"
     ask(asker, server, 2, session=NO_WAIT)
-    reason = {"data": [{"message": "Enqueued token limit reached"}]}
+    reason = {"data": [{"message": "The file is not valid"}]}
     server.batches["batch-1"] |= {"status": "failed", "errors": reason}
-    assert "Enqueued token limit" in str(ask(asker, server, 2)[0])
+    assert "The file is not valid" in str(ask(asker, server, 2)[0])
     server.hold_batches = False
     assert verdicts(ask(asker, server, 2)) == ["pass"] * 2
 
@@ -98,6 +98,34 @@ def test_a_batch_that_the_provider_does_not_know_is_not_paid_again_silently(aske
     server.batches.clear()
     assert "if it is gone for good, delete" in str(ask(asker, server, 2)[0])
     assert not server.batches
+
+
+@pytest.mark.parametrize("stated", ["Limit: 1,300 enqueued tokens.", ""])
+@pytest.mark.parametrize("waits", [True, False])
+def test_a_full_queue_gets_smaller_batches_one_after_another(asker, server, stated, waits):
+    full = {"code": "token_limit_exceeded", "message": f"Enqueued token limit reached. {stated}"}
+
+    def admit(batch):
+        running = [each for each in server.batches.values() if each["status"] == "in_progress"]
+        if sum(server.files[each["input_file_id"]].count(b"\n") for each in running) > 3:
+            batch |= {"status": "failed", "errors": {"data": [full]}}
+
+    server.on_batch = admit
+    requests = [f"q{index}\n{'word ' * 300}" for index in range(8)]
+    for _ in range(1 if waits else 8):
+        answers = asker.ask(
+            server.base_url, requests, batch=True, session={"wait_for_batches": waits}
+        )
+    assert verdicts(answers) == ["pass"] * 8 and server.calls == 8
+    assert sizes(server) == [8, *([] if stated else [4]), 2, 2, 2, 2]
+
+
+def test_a_batch_that_is_refused_on_chat_goes_to_responses(asker, server):
+    server.respond = lambda body: FAIL if "input" in body else error(400, "Use /v1/responses")
+    runs = [verdicts(ask(asker, server, 3, session=NO_WAIT)) for _ in range(3)]
+    assert runs[-1] == ["fail"] * 3
+    endpoints = [batch["endpoint"] for batch in server.batches.values()]
+    assert endpoints == ["/v1/chat/completions", "/v1/responses"]
 
 
 def test_an_endpoint_without_batches_says_so(asker, server):

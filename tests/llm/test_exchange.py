@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
-from pydantic import TypeAdapter
 
 from rubric_assets.cli import main
 from rubric_assets.llm.as_text import request_as_text
@@ -15,11 +14,11 @@ from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.exchange.replies import replies_signature
 from rubric_assets.llm.exchange.requests import count_open, withdraw
 from rubric_assets.llm.interface import Request
-from tests.support.asking import FAIL, PASS, Verdict, asked, question, questions, verdicts
+from tests.support.asking import FAIL, PASS, TOOL, Verdict, asked, question, questions, verdicts
+from tests.support.sdk_types import fits
 from tests.support.server import any_valid_reply, completion
 
 WAITING = "RepliesPendingError"
-TOOL = {"type": "function", "function": {"name": "read", "description": "Reads.", "parameters": {}}}
 
 
 class Folder:
@@ -63,7 +62,7 @@ def test_requests_go_out_together_and_only_the_unanswered_stay(folder, asker):
     assert verdicts(folder.ask(questions(3))) == [WAITING] * 3
     for line in folder.lines():
         assert (line["method"], line["url"]) == ("POST", "/v1/chat/completions")
-        TypeAdapter(CompletionCreateParamsNonStreaming).validate_python(line["body"])
+        assert fits(line["body"], CompletionCreateParamsNonStreaming)
     ids, before = folder.open(), replies_signature(folder.path)
     folder.reply(f"{ids['q0'].upper()}.txt.txt", f"Sure!\r\n```json\r\n{FAIL}\r\n```", "utf-16")
     folder.reply("out.jsonl", output(ids["q1"], PASS) + "\n\n")
@@ -211,7 +210,7 @@ def test_the_tool_loop_goes_through_text(folder, written):
     result = {"role": "tool", "tool_call_id": call.id, "content": "one\ntwo"}
     folder.ask([Request((*first.messages, reply.message, result), (TOOL,))], schema=None)
     text = (folder.path / "requests" / f"{folder.open()['q']}.txt").read_text()
-    assert "===== RESULT OF read =====\n\none\ntwo" in text and "read: Reads." in text
+    assert "===== RESULT OF read =====\n\none\ntwo" in text and "read: Reads a file." in text
 
 
 def test_a_command_exits_3_until_the_replies_are_there(folder, tmp_path, monkeypatch):

@@ -76,3 +76,42 @@ class Asker:
 
 def verdicts(answers):
     return [type(a).__name__ if isinstance(a, Exception) else a.value.verdict for a in answers]
+
+
+TOOL = {
+    "type": "function",
+    "function": {
+        "name": "read",
+        "description": "Reads a file.",
+        "parameters": {
+            "type": "object",
+            "properties": {"depth": {"type": "integer", "enum": [1, 2]}},
+        },
+    },
+}
+
+
+def about_one_repository(count):
+    """As the judge asks: a long prefix, then a last message that varies."""
+    prefix = (
+        {"role": "system", "content": "Judge."},
+        {"role": "user", "content": "x = 1\n" * 1000},
+        {"role": "assistant", "content": "Read."},
+    )
+    return [Request((*prefix, {"role": "user", "content": text})) for text in questions(count)]
+
+
+def tool_loop(asker, base_url, **config):
+    """Every tool call gets a result, until the model calls none. Returns its last reply."""
+    messages = ({"role": "system", "content": "Work."}, {"role": "user", "content": "Begin."})
+    while True:
+        answer = asker.one(base_url, Request(messages, (TOOL,)), schema=None, **config)
+        if isinstance(answer, Exception):
+            raise answer
+        reply = answer.value
+        if not reply.tool_calls:
+            return reply
+        results = (
+            {"role": "tool", "tool_call_id": c.id, "content": "Text."} for c in reply.tool_calls
+        )
+        messages = (*messages, reply.message, *results)

@@ -1,4 +1,4 @@
-"""A scripted OpenAI-compatible server on loopback. Nothing that it says is a result.
+"""OpenAI's and Anthropic's APIs, scripted, on loopback. Nothing that this server says is a result.
 
 As its own process, `python -m tests.support.server --latency 1` prints its address and serves.
 """
@@ -10,6 +10,7 @@ import json
 import threading
 import time
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from aiohttp import web
 
@@ -35,8 +36,35 @@ def completion(message, finish_reason="stop", logprobs=None, **fields):
     return Raw(200, {"id": "chatcmpl-1", "object": "chat.completion", "choices": choices, **fields})
 
 
+def response(*output, usage=None, **fields):
+    """A reply of the Responses API. A text stands for a message."""
+    items = [_output_message(item) if isinstance(item, str) else item for item in output]
+    fixed = {"id": "resp_1", "object": "response", "created_at": 0, "model": "m", "tools": []}
+    fixed |= {"parallel_tool_calls": True, "tool_choice": "auto", "status": "completed"}
+    return Raw(200, fixed | {"output": items, "usage": usage} | fields)
+
+
+def _output_message(text):
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    fixed = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+    return fixed | {"content": content}
+
+
+def anthropic_message(*content, **fields):
+    blocks = [{"type": "text", "text": each} if isinstance(each, str) else each for each in content]
+    fixed = {"id": "msg_1", "type": "message", "role": "assistant", "model": "m"}
+    fixed |= {"stop_reason": "end_turn", "usage": {"input_tokens": 9, "output_tokens": 4}}
+    return Raw(200, fixed | {"content": blocks} | fields)
+
+
+DROP = Raw(0)
+"""The connection is closed in place of a response."""
+
+
 def schema_of(body):
-    return body.get("response_format", {}).get("json_schema", {}).get("schema")
+    described = body.get("response_format", {}).get("json_schema")
+    holder = body.get("text") or body.get("output_config") or {}
+    return (described or holder.get("format", {})).get("schema")
 
 
 def instance_of(schema):
@@ -75,6 +103,7 @@ class LoopbackServer:
         self.calls = self.in_flight = self.most_in_flight = 0
         self.files, self.batches = {}, {}
         self.hold_batches = False
+        self.on_batch = lambda batch: None
         self._port, self._keep_requests = port, keep_requests
 
     def __enter__(self):
@@ -93,6 +122,11 @@ class LoopbackServer:
     async def _start(self):
         app = web.Application(client_max_size=2**30)
         app.router.add_post("/v1/chat/completions", self._chat)
+        app.router.add_post("/v1/responses", self._chat)
+        app.router.add_post("/v1/messages", self._chat)
+        app.router.add_post("/v1/messages/batches", self._create_message_batch)
+        app.router.add_get("/v1/messages/batches", self._list_batches)
+        app.router.add_get("/v1/messages/batches/{id}", self._get_message_batch)
         app.router.add_post("/v1/files", self._upload)
         app.router.add_get("/v1/files/{id}/content", self._download)
         app.router.add_post("/v1/batches", self._create_batch)
@@ -111,7 +145,7 @@ class LoopbackServer:
             task.cancel()
         await asyncio.gather(*abandoned, return_exceptions=True)
 
-    async def _answer(self, body):
+    async def _answer(self, body, path):
         self.calls += 1
         if self._keep_requests:
             self.requests.append(body)
@@ -119,6 +153,9 @@ class LoopbackServer:
         reply = await reply if inspect.isawaitable(reply) else reply
         if isinstance(reply, Raw):
             return reply
+        assert ("input" in body) == (path == "/v1/responses")
+        if path != "/v1/chat/completions":
+            return response(reply) if "input" in body else anthropic_message(reply)
         read = sum(len(str(message.get("content") or "")) for message in body["messages"]) // 4
         written = len(reply if isinstance(reply, str) else json.dumps(reply)) // 4
         usage = {"prompt_tokens": read, "completion_tokens": written}
@@ -133,10 +170,13 @@ class LoopbackServer:
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
-            raw = await self._answer(body)
+            raw = await self._answer(body, request.path)
             await asyncio.sleep(self.latency)
         finally:
             self.in_flight -= 1
+        if raw is DROP:
+            request.transport.abort()
+            return web.Response()
         text = raw.body if isinstance(raw.body, str) else json.dumps(raw.body)
         return web.json_response(text=text, status=raw.status, headers=raw.headers)
 
@@ -157,6 +197,30 @@ class LoopbackServer:
     async def _create_batch(self, request):
         batch = await request.json() | {"id": f"batch-{len(self.batches)}", "status": "in_progress"}
         self.batches[batch["id"]] = batch
+        self.on_batch(batch)
+        return web.json_response(batch)
+
+    async def _create_message_batch(self, request):
+        requests, now = (await request.json())["requests"], datetime.now(UTC).isoformat()
+        counts = dict.fromkeys(("succeeded", "errored", "canceled", "expired"), 0)
+        batch = {"id": f"msgbatch-{len(self.batches)}", "type": "message_batch"}
+        batch |= {"created_at": now, "expires_at": now, "processing_status": "in_progress"}
+        batch |= {"request_counts": counts | {"processing": len(requests)}, "requests": requests}
+        self.batches[batch["id"]] = batch
+        return web.json_response(batch)
+
+    async def _get_message_batch(self, request):
+        batch = self.batches[request.match_info["id"]]
+        if batch["processing_status"] == "in_progress" and not self.hold_batches:
+            lines = []
+            for each in reversed(batch["requests"]):
+                raw = await self._answer(each["params"], "/v1/messages")
+                result = {"type": "succeeded", "message": raw.body}
+                if raw.status != 200:
+                    result = {"type": "errored", "error": {"type": "error", **raw.body}}
+                lines.append(json.dumps({"custom_id": each["custom_id"], "result": result}))
+            url = f"{self.base_url}/files/{self._keep_file(chr(10).join(lines).encode())}/content"
+            batch |= {"processing_status": "ended", "results_url": url}
         return web.json_response(batch)
 
     async def _list_batches(self, _):
@@ -174,7 +238,7 @@ class LoopbackServer:
         results = {}
         # The provider promises no order.
         for line in map(json.loads, reversed(self.files[batch["input_file_id"]].splitlines())):
-            raw = await self._answer(line["body"])
+            raw = await self._answer(line["body"], line["url"])
             response = {"status_code": raw.status, "body": raw.body}
             result = json.dumps({"custom_id": line["custom_id"], "response": response})
             name = "output_file_id" if raw.status == 200 else "error_file_id"

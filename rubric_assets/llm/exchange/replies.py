@@ -9,7 +9,8 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import digest, file_signature, read_text
 from rubric_assets.llm.as_text import completion_of
 from rubric_assets.llm.refusals import RefusalError, refusal_in_batch
-from rubric_assets.llm.replies import Completion, as_object
+from rubric_assets.llm.replies import Completion
+from rubric_assets.llm.wire import as_object
 
 _LIMIT_MB = 2000
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from rubric_assets.errors import StopRunError
 from rubric_assets.files import replacing, write_atomic
 from rubric_assets.llm.as_text import request_as_text
-from rubric_assets.llm.dialect import Draft
+from rubric_assets.llm.draft import Draft
 from rubric_assets.llm.parsing import storable
 
 _FORMAT = 1
@@ -81,7 +81,7 @@ def write_open(
         kept = _keep_lines(batch, wanted)
     new = [key for key in drafts if key in wanted and key not in kept]
     with batch.open("ab") as file:
-        file.writelines(drafts[key].batch_line(key) for key in new)
+        file.writelines(drafts[key].batch_line(key, drafts[key].body()) for key in new)
     listing.written, listing.written_bytes = kept.union(new), batch.stat().st_size
 
     texts = folder / "requests"

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rubric_assets.llm.route import Route
     from rubric_assets.llm.session_state import SessionState
 
-ProviderName = Literal["openai", "local", "files", "command"]
+ProviderName = Literal["openai", "anthropic", "local", "files", "command"]
 PROVIDER_NAMES: tuple[str, ...] = get_args(ProviderName)
 
 
