@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rubric_assets.corpus import limits, skipping
-from rubric_assets.corpus.contents import Content, read_content
+from rubric_assets.corpus.contents import Content, read_content, without_secrets
 from rubric_assets.corpus.layouts import Layout, find_layout, packed_submission, sole_folder
 from rubric_assets.corpus.names import bare_name
 from rubric_assets.corpus.repository import Repository, Skipped
@@ -85,7 +85,7 @@ def _divided(entries: Sequence[Entry], layout: Layout) -> tuple[list[Entry], dic
     own = []
     for entry in under(entries, layout.root):
         if layout.records and re.fullmatch(layout.records, entry.path):
-            records.add(_first_step(entry.path))
+            records.add(_first_step(entry.path) if layout.system else entry.path)
         else:
             own.append(entry)
     return own, dict.fromkeys(records, _RECORDS)
@@ -133,8 +133,11 @@ def _document(name: str, path: Path) -> Repository:
     if path.suffix.lower() == ".pdf":
         from rubric_assets.corpus.reading import read_paper
 
-        return Repository(name, {path.name: read_paper(path).text})
-    content = _content(path.parent, on_disk(path, path.name))
+        content = without_secrets(path.name, read_paper(path).text)
+    elif skipping.holds_secrets(path.name):
+        content = Content(None, skipping.SECRETS)
+    else:
+        content = _content(path.parent, on_disk(path, path.name))
     if content.text is None:
         raise InputError(
             f"{path}: it cannot be judged ({content.omission}). A candidate is a folder, a zip or "

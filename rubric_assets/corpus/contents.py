@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import IO
 
 from rubric_assets.corpus import lfs, limits
-from rubric_assets.corpus.notebooks import as_displayed, notebook_text
+from rubric_assets.corpus.notebooks import LEFT_OUT, as_displayed, notebook_text, wrapped
+from rubric_assets.corpus.secrets import masked
 from rubric_assets.corpus.trees import File
 from rubric_assets.files import MEGABYTE, decode
 
 _LOG_SUFFIXES = (".log", ".out", ".err")
+_WRAPPED_SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt", *_LOG_SUFFIXES)
 _SNIFFED_BYTES = 8192
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
 
@@ -34,9 +36,22 @@ def read_content(file: File) -> Content:
             return Content(None, "Git LFS pointer")
         if is_binary(start):
             return Content(None, "binary data")
-        if file.path.lower().endswith(".ipynb"):
-            return _notebook(file, start, stream)
-        return _text(file, start, stream)
+        is_notebook = file.path.lower().endswith(".ipynb")
+        content = (_notebook if is_notebook else _text)(file, start, stream)
+    if content.text is None:
+        return content
+    return without_secrets(file.path, content.text, content.omission)
+
+
+def without_secrets(path: str, text: str, omission: str | None = None) -> Content:
+    safe = masked(path, text)
+    omissions = [omission, "secrets in it are masked" if safe != text else None]
+    return Content(in_lines(path, safe), "; ".join(filter(None, omissions)) or None)
+
+
+def in_lines(path: str, text: str) -> str:
+    """Evidence is chosen and cited by line, so data that a program wrote on one is wrapped."""
+    return wrapped(text) if path.lower().endswith(_WRAPPED_SUFFIXES) else text
 
 
 def _notebook(file: File, start: bytes, stream: IO[bytes]) -> Content:
@@ -46,7 +61,9 @@ def _notebook(file: File, start: bytes, stream: IO[bytes]) -> Content:
     # Models often write a notebook that is not valid JSON; its code is still evidence.
     text = notebook_text(source) or source
     half = limits.FILE_TEXT_MB * MEGABYTE // 2
-    return _ends(text[:half], text[-half:]) if len(text) > 2 * half else Content(text)
+    if len(text) > 2 * half:
+        return _ends(text[:half], text[-half:])
+    return Content(text, "the middle of long outputs is left out" if LEFT_OUT in text else None)
 
 
 def _text(file: File, start: bytes, stream: IO[bytes]) -> Content:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rubric_assets.corpus import paper_files
-from rubric_assets.corpus.layouts import detect_system, holds_papercoder_records
+from rubric_assets.corpus.layouts import detect_system, papercoder_code
 from rubric_assets.corpus.names import bare_name, visible
 from rubric_assets.corpus.paper import PaperSource
 from rubric_assets.corpus.repository import CandidateSource
@@ -25,22 +25,38 @@ def find_papers(folder: Path) -> list[PaperSource]:
 
 
 def find_candidates(folder: Path, paper_id: str) -> list[CandidateSource]:
-    """The entries of `folder/paper_id`, sorted by name."""
-    if not (folder / paper_id).is_dir():
-        return []
-    paths = visible(folder / paper_id)
+    """The entries of `folder/paper_id`, in any letter case, sorted by name."""
+    own = [path for path in _entries(folder) if path.name.lower() == paper_id.lower()]
+    paths = [path for each in own for path in _entries(each)]
     sidecars = {p.name.lower(): p for p in paths if p.name.lower().endswith(CANDIDATE_SIDECAR)}
     sources = []
     for path in paths:
+        if _is_no_candidate(path) or papercoder_code(path):
+            continue
         name = bare_name(path)
-        if path.name.lower() in sidecars or (name.lower() in _NOT_CANDIDATES and path.is_file()):
-            continue
-        if holds_papercoder_records(path) and path.with_name(f"{path.name}_repo").is_dir():
-            continue
         stated = read_sidecar(sidecars.get(name.lower() + CANDIDATE_SIDECAR)).get("system")
         sources.append(CandidateSource(name, path, stated or detect_system(path) or name))
     _refuse_namesakes("name", ((source.name, source.path) for source in sources))
     return sorted(sources, key=lambda source: source.name)
+
+
+def unmatched_candidates(folder: Path, paper_ids: Iterable[str]) -> list[Path]:
+    """What lies in the candidates folder and would be judged for none of these papers."""
+    known = {id_.lower() for id_ in paper_ids}
+    return [
+        path
+        for path in _entries(folder)
+        if not (path.name.lower() in known if path.is_dir() else _is_no_candidate(path))
+    ]
+
+
+def _entries(folder: Path) -> list[Path]:
+    return visible(folder) if folder.is_dir() else []
+
+
+def _is_no_candidate(path: Path) -> bool:
+    is_sidecar = path.name.lower().endswith(CANDIDATE_SIDECAR)
+    return is_sidecar or (bare_name(path).lower() in _NOT_CANDIDATES and path.is_file())
 
 
 def _is_one_paper(path: Path) -> bool:

@@ -22,6 +22,10 @@ _HIRAS_RECORDS = (
     r"|(?:analysis|logs|agent_logs|cost)/.*"
 )
 _PAPERCODER_MARKS = ("planning_artifacts", "planning_trajectories.json")
+_PAPERCODER_RECORDS = (
+    r"(?:planning|analyzing|coding|debugging)_artifacts/.*|planning_\w+\.(?:json|yaml)"
+    r"|.*_simple_analysis_\w+\.json|accumulated_cost\.json|cost_info\.log"
+)
 _AUTOREPRODUCE_DRAFTS = r"\w+_v\d+(?:_fail|_success)?\.py"
 _SURVEYED_DEPTH = 4
 _SURVEYED_FILES = 2000
@@ -43,9 +47,9 @@ def find_layout(paths: Collection[str]) -> Layout:
             return layout
     if top := sole_folder(paths):
         inner = find_layout([path.removeprefix(top) for path in paths if path != top])
-        if inner != Layout():
+        if inner.system or inner.root:
             return Layout(inner.system, top + inner.root, inner.records)
-    return Layout()
+    return Layout(records=_papercoder_records(paths))
 
 
 def sole_folder(paths: Collection[str]) -> str | None:
@@ -87,14 +91,20 @@ def detect_system(path: Path) -> str | None:
         return None
     if group := _RUN_GROUP.fullmatch(path.resolve().parent.name):
         return group[1]
-    if path.name.endswith("_repo") and holds_papercoder_records(path.with_name(path.name[:-5])):
+    if path.name.endswith("_repo") and _holds_papercoder_records(path.with_name(path.name[:-5])):
         return "PaperCoder"
     with suppress(InputError):
         return find_layout(_survey(path)).system
     return None
 
 
-def holds_papercoder_records(folder: Path) -> bool:
+def papercoder_code(path: Path) -> Path | None:
+    """`NAME_repo`, if the path is the folder of PaperCoder's records beside it."""
+    code = Path(f"{path.resolve()}_repo")
+    return code if _holds_papercoder_records(path) and code.is_dir() else None
+
+
+def _holds_papercoder_records(folder: Path) -> bool:
     return any((folder / mark).exists() for mark in _PAPERCODER_MARKS)
 
 
@@ -134,6 +144,13 @@ def _papercoder(paths: Collection[str]) -> Layout | None:
     if len(names) > 1:
         raise InputError(f"it holds PaperCoder's output for each of {', '.join(names)}. Give one")
     return Layout("PaperCoder", f"{names[0]}_repo/")
+
+
+def _papercoder_records(paths: Collection[str]) -> str | None:
+    """Where they lie among other code, or alone."""
+    mark = re.compile(rf"(.*/|)(?:{'|'.join(_PAPERCODER_MARKS)})(?:/|$)")
+    folders = sorted({re.escape(match[1]) for path in paths if (match := mark.match(path))})
+    return f"(?:{'|'.join(folders)})(?:{_PAPERCODER_RECORDS})" if folders else None
 
 
 def _hiras(paths: Collection[str]) -> Layout | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+SECRETS = "may hold secrets"
 _ENVIRONMENT = "virtual environment"
 _FOLDERS = {
     name: reason
@@ -13,6 +14,7 @@ _FOLDERS = {
         _ENVIRONMENT: ".venv .tox .nox .pixi",
         "cache": "__pycache__ .ipynb_checkpoints .mypy_cache .pytest_cache .ruff_cache .cache",
         "operating system or editor file": "__MACOSX .idea",
+        SECRETS: ".ssh .aws .azure .gnupg .kube .kaggle .huggingface .secrets",
     }.items()
     for name in names.split()
 }
@@ -23,7 +25,6 @@ _NAMES = {
         "operating system or editor file": ".DS_Store Thumbs.db desktop.ini",
         "lock file": "uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock Cargo.lock yarn.lock "
         "package-lock.json pnpm-lock.yaml",
-        "may hold secrets": ".env .env.local .netrc .pypirc .git-credentials id_rsa id_ed25519",
     }.items()
     for name in names.split()
 }
@@ -35,16 +36,31 @@ _SUFFIXES = {
         "image or media": "png jpg jpeg gif bmp tif tiff webp ico svg eps mp3 mp4 wav avi mov",
         "archive": "zip tar gz tgz bz2 xz zst 7z rar whl egg jar",
         "compiled": "pyc pyo pyd so dll dylib exe o class",
-        "may hold secrets": "pem",
+        SECRETS: "pem key p12 pfx ppk jks keystore kdbx tfstate",
     }.items()
     for suffix in suffixes.split()
 }
+_SECRET_NAME = re.compile(
+    r"(?!.*(?:example|sample|template|\.dist$|\.pub$|\.py$|\.md$))"
+    r"(?:\.env(?:rc)?(?:[._-].*)?|.*\.env|id_(?:rsa|dsa|ecdsa|ed25519)(?:[._-].*)?"
+    r"|[._]netrc|\.(?:pypirc|npmrc|pgpass|htpasswd|git-credentials|s3cfg|boto|dockercfg)"
+    r"|kaggle\.json|(?:client_secret|service[_-]account).*\.json|token\.(?:json|txt)"
+    r"|(?:.*[._-])?(?:secrets?|credentials?|passwords?|api[_-]?keys?"
+    r"|(?:openai|anthropic|wandb|hf|api|access|auth)[_-](?:key|token))"
+    r"(?:(?:\.\w+)?\.(?:ya?ml|json|toml|ini|cfg|conf|txt|csv|properties))?)",
+    re.IGNORECASE,
+)
 _ENVIRONMENT_MARK = re.compile(r"(.*/|)(?:pyvenv\.cfg|conda-meta/[^/]+|(?<=/)bin/activate)")
 _ENVIRONMENT_PARTS = ("bin/", "Scripts/", "lib/python", "lib64", "conda-meta/", "pyvenv.cfg")
 
 
 def folder_reason(name: str) -> str | None:
     return "installed packages" if name.endswith(".egg-info") else _FOLDERS.get(name)
+
+
+def holds_secrets(name: str) -> bool:
+    suffix = PurePosixPath(name).suffix.lower()
+    return _SUFFIXES.get(suffix) == SECRETS or bool(_SECRET_NAME.fullmatch(name))
 
 
 def is_litter(path: str) -> bool:
@@ -75,4 +91,6 @@ def skip(path: str, environment_prefixes: tuple[str, ...]) -> tuple[str, str] | 
     if name.startswith("._"):
         return path, "operating system or editor file"
     reason = _NAMES.get(name) or _SUFFIXES.get(PurePosixPath(name).suffix.lower())
+    if holds_secrets(name):
+        return path, SECRETS
     return (path, reason) if reason else None

@@ -111,9 +111,10 @@ def test_only_http_is_downloaded(rubrics, tmp_path):
     assert "only http" in rubrics("add", path.as_uri()).stderr
 
 
-def test_a_local_candidate_keeps_its_detected_system(rubrics, tmp_path):
+@pytest.mark.parametrize("given", ["T_repo", "T"])
+def test_a_local_candidate_keeps_its_detected_system(rubrics, tmp_path, given):
     write(tmp_path, {"T/planning_artifacts/1.txt": "", "T_repo/main.py": "x"})
-    rubrics("add", "T_repo", "--candidate-for", "p", "--id", "one")
+    rubrics("add", given, "--candidate-for", "p", "--id", "one")
     (source,) = find_candidates(tmp_path / "data/candidates", "p")
     assert (source.name, source.system) == ("one", "PaperCoder")
     assert (source.path / "main.py").read_text() == "x"

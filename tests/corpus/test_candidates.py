@@ -223,3 +223,53 @@ def test_single_documents_and_empty_repositories(tmp_path):
     for name, cause in (("m.bin", "cannot be judged"), ("none", "no such file")):
         with pytest.raises(InputError, match=cause):
             read_repository(tmp_path / name)
+
+
+def notebook(*cells):
+    return json.dumps(
+        {"cells": [{"cell_type": "code", "source": code, "outputs": [out]} for code, out in cells]}
+    )
+
+
+def test_a_notebooks_html_is_read_where_its_plain_text_says_nothing(tmp_path):
+    html = "<style>td{}</style><table><tr><th>Epoch<th>Acc<tr><td><td>0.8765</table>"
+    cells = [
+        (code, {"data": {"text/html": html, "text/plain": plain}})
+        for code, plain in [("a", "<IPython.core.display.HTML object>"), ("b", "Acc 0.88")]
+    ]
+    assert read_repository(write(tmp_path, {"n.ipynb": notebook(*cells)})).files["n.ipynb"] == (
+        "# %%\na\n\n# %% [output]\n# | Epoch | Acc\n# | | 0.8765\n\n"
+        "# %%\nb\n\n# %% [output]\n# Acc 0.88\n"
+    )
+
+
+def test_a_notebooks_outputs_are_cut_and_never_its_code(tmp_path):
+    long = {"text": "first\n" + "step 1 loss 0.25\n" * 85_000 + "last"}
+    cells = [("a = 1", long), ("b = 2", {"text": "short"}), ("c = 3", long)]
+    repository = read_repository(write(tmp_path, {"n.ipynb": notebook(*cells)}))
+    text = repository.files["n.ipynb"]
+    assert [line for line in text.split("\n") if line[:1].isalpha()] == ["a = 1", "b = 2", "c = 3"]
+    assert [text.count(word) for word in ("first", "short", "last")] == [2, 1, 2]
+    assert skipped(repository) == {"n.ipynb": "the middle of long outputs is left out"}
+
+
+def test_data_on_one_line_is_wrapped_and_code_is_not(tmp_path):
+    metrics = {"loss": [n / 7 for n in range(1000)], "accuracy": 0.93}
+    line = json.dumps(metrics)
+    files = read_repository(write(tmp_path, {"metrics.json": line, "a.py": line})).files
+    assert json.loads(files["metrics.json"]) == metrics
+    assert max(map(len, files["metrics.json"].split("\n"))) < 500
+    assert files["a.py"] == line
+
+
+def test_papercoders_records_are_no_evidence_among_other_code_or_alone(tmp_path):
+    names = [
+        "planning_artifacts/1.txt",
+        "planning_config.yaml",
+        "a.py_simple_analysis_response.json",
+    ]
+    code = within("T_repo", CODE) | within("T_repo_short", CODE)
+    write(tmp_path, code | within("T", dict.fromkeys(names, "x")))
+    repository = read_repository(tmp_path)
+    assert (repository.files, len(repository.skipped)) == (code, 3)
+    assert read_repository(tmp_path / "T").files == {}

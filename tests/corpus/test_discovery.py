@@ -1,6 +1,6 @@
 import pytest
 
-from rubric_assets.corpus.discovery import find_candidates, find_papers
+from rubric_assets.corpus.discovery import find_candidates, find_papers, unmatched_candidates
 from rubric_assets.corpus.reading import read_paper
 from rubric_assets.corpus.topics import infer_topic
 from rubric_assets.errors import InputError
@@ -102,3 +102,12 @@ def test_two_candidates_with_one_name_are_refused(tmp_path):
 def test_topics(read):
     assert infer_topic(read("p.md", "# Rewards for a Policy\n\nText.")) == "Reinforcement learning"
     assert infer_topic(read("p.md", MARKDOWN)) == "Other"
+
+
+def test_a_candidates_folder_matches_in_any_case_or_is_named(tmp_path):
+    touch(tmp_path, "My-Paper/a/main.py my_papr/b/main.py loose.zip README.md")
+    assert [c.name for c in find_candidates(tmp_path, "my-paper")] == ["a"]
+    assert [p.name for p in unmatched_candidates(tmp_path, ["my-paper"])] == [
+        "loose.zip",
+        "my_papr",
+    ]

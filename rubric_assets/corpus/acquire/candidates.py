@@ -11,7 +11,7 @@ from rubric_assets.corpus.acquire.staging import as_name, check_free, copy_files
 from rubric_assets.corpus.candidates import read_repository
 from rubric_assets.corpus.discovery import CANDIDATE_SIDECAR
 from rubric_assets.corpus.git import checkout, without_credentials
-from rubric_assets.corpus.layouts import detect_system, packed_submission
+from rubric_assets.corpus.layouts import detect_system, packed_submission, papercoder_code
 from rubric_assets.corpus.names import bare_name, suffix
 from rubric_assets.errors import InputError
 from rubric_assets.files import write_atomic
@@ -34,8 +34,9 @@ def add_candidate(origin: Origin, folder: Path, name: str | None = None) -> Path
     elif re.match(r"\w+://|\w+@", origin.source):
         raise InputError(f"{without_credentials(origin.source)}: name its commit with --commit")
     else:
-        read_repository(path)
         default = bare_name(path)
+        path = papercoder_code(path) or path
+        read_repository(path)
         facts = {"system": system} if (system := detect_system(path)) else {}
         path = (packed_submission(path) if path.is_dir() else None) or path
     name = name or as_name(default)

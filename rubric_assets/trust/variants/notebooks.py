@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rubric_assets.corpus.notebooks import notebook_text
+from rubric_assets.corpus.notebooks import cell_texts
 from rubric_assets.trust.variants.edits import Edit, edited_text, line_edits, replace_lines
 
 _CODE, _OUTPUT = "# %%", "# %% [output]"
@@ -43,8 +43,8 @@ def edited_notebook(path: str, source: str, edits: Sequence[Edit]) -> str:
     cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
     pending = line_edits(path, edits)
     marker_line = 1
-    for cell in cells:
-        shown = (notebook_text(json.dumps({"cells": [cell]})) or "").split("\n")[:-1]
+    for cell, cell_text in zip(cells, cell_texts(cells), strict=True):
+        shown = cell_text.split("\n")
         if shown == [""]:
             continue
         if shown[0] == _CODE:

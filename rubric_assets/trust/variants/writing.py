@@ -10,6 +10,7 @@ from typing import Any
 
 from rubric_assets.corpus import skipping
 from rubric_assets.corpus.candidates import open_repository
+from rubric_assets.corpus.contents import in_lines
 from rubric_assets.corpus.notebooks import notebook_text
 from rubric_assets.corpus.trees import File
 from rubric_assets.errors import InputError
@@ -165,6 +166,6 @@ def _write_file(file: File, plans: Iterable[_Plan], on_disk: Path) -> None:
 
 
 def _edited(path: str, data: bytes, edits: list[Edit]) -> bytes:
-    source = decode(data)
+    source = in_lines(path, decode(data))
     rewrite = edited_notebook if is_notebook(path) and notebook_text(source) else edited_text
     return rewrite(path, source, edits).encode(errors="replace")
