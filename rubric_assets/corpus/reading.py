@@ -6,7 +6,7 @@ from pathlib import Path
 from rubric_assets.corpus import lfs, limits, paper_files
 from rubric_assets.corpus.contents import is_binary
 from rubric_assets.corpus.formats.html import read_html
-from rubric_assets.corpus.formats.latex_source import is_packed, read_source
+from rubric_assets.corpus.formats.latex.project import is_packed
 from rubric_assets.corpus.formats.markdown import read_markdown
 from rubric_assets.corpus.formats.outline import Outline, sections, tidy_heading
 from rubric_assets.corpus.formats.text import read_plain
@@ -64,7 +64,7 @@ def _outline(path: Path) -> tuple[str, Outline]:
         raise InputError(f"{path}: {suffix(path)} files are not read. Export it as PDF or HTML")
     data = _content(path, limits.PAPER_MB)
     if b"%PDF-" in data[:1024] and (suffix(path) == ".pdf" or data.startswith(b"%PDF-")):
-        from rubric_assets.corpus.formats.pdf import read_pdf
+        from rubric_assets.corpus.formats.pdf.document import read_pdf
 
         return "pdf", read_pdf(data, str(path))
     if suffix(path) == ".pdf":
@@ -90,9 +90,9 @@ def _text_outline(path: Path, text: str) -> tuple[str, Outline]:
 
 
 def _latex(path: Path) -> Outline:
-    from rubric_assets.corpus.formats.latex import read_latex
+    from rubric_assets.corpus.formats.latex.document import read_latex
 
-    return read_latex(read_source(path), str(path))
+    return read_latex(path)
 
 
 def _content(path: Path, limit_mb: int) -> bytes:

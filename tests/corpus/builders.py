@@ -44,6 +44,10 @@ def zipped(path, files):
     return path
 
 
+def document(body, preamble=""):
+    return f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}"
+
+
 def pdf(*pages):
     """Each page is a list of lines: (text, size, bold, space above)."""
     objects = [

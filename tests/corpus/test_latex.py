@@ -5,12 +5,7 @@ import pytest
 
 from rubric_assets.corpus.reading import read_paper
 from rubric_assets.errors import InputError
-from tests.corpus.builders import tar, write, zipped
-
-
-def document(body, preamble=""):
-    return f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}"
-
+from tests.corpus.builders import document, tar, write, zipped
 
 PROJECT = {
     "main.tex": document(

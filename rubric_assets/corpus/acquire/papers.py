@@ -12,7 +12,8 @@ from rubric_assets.corpus import paper_files
 from rubric_assets.corpus.acquire.staging import as_name, check_free, copy_files, staged
 from rubric_assets.corpus.acquire.web import Download, download
 from rubric_assets.corpus.discovery import find_papers
-from rubric_assets.corpus.formats.latex_source import is_packed, named_files
+from rubric_assets.corpus.formats.latex.project import is_packed
+from rubric_assets.corpus.formats.latex.source import named_files
 from rubric_assets.corpus.names import ARXIV_ID, bare_name, suffix
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.reading import read_paper

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from rubric_assets.corpus.formats.braces import group
 from rubric_assets.corpus.formats.headings import NUMBERED, REFERENCES, USUAL
 from rubric_assets.corpus.formats.html import table_text
-from rubric_assets.corpus.formats.latex_macros import group
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline
 from rubric_assets.corpus.formats.text import read_plain
 

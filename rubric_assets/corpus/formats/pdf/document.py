@@ -7,14 +7,14 @@ from itertools import pairwise
 
 from rubric_assets.corpus.formats.headings import CAPTION
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline, is_numeric
-from rubric_assets.corpus.formats.pdf_layout import (
+from rubric_assets.corpus.formats.pdf.layout import (
     Body,
     heading_lines,
     measure_body,
     title_lines,
     without_furniture,
 )
-from rubric_assets.corpus.formats.pdf_lines import BREAK, Line, read_lines
+from rubric_assets.corpus.formats.pdf.lines import BREAK, Line, read_lines
 from rubric_assets.errors import InputError
 
 _LEAST_LETTERS_A_PAGE = 40

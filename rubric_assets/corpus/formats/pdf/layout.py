@@ -15,7 +15,7 @@ from rubric_assets.corpus.formats.headings import (
     USUAL,
 )
 from rubric_assets.corpus.formats.numbering import could_be_numbered, in_sequence
-from rubric_assets.corpus.formats.pdf_lines import BREAK, Line
+from rubric_assets.corpus.formats.pdf.lines import BREAK, Line
 
 _MOST_HEADING_LINES = 3
 _STATEMENT = re.compile(r"(?:Theorem|Lemma|Proposition|Corollary|Definition|Remark|Step) [A-Z\d]")

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rubric_assets.corpus.formats.headings import ROMAN
-from rubric_assets.corpus.formats.latex_commands import SECTIONS
+from rubric_assets.corpus.formats.latex.commands import SECTIONS
 
 _THEOREM = re.compile(
     r"\\newtheorem\s*\{(?P<name>\w+)\}\s*(?:\[(?P<shared>\w+)\])?\s*\{(?P<title>[^{}]*)\}"
@@ -25,8 +25,8 @@ class Target:
 
 
 class Counters:
-    def __init__(self, source: str) -> None:
-        self.theorems = {match["name"]: match for match in _THEOREM.finditer(source)}
+    def __init__(self, source: str, styles: str = "") -> None:
+        self.theorems = {match["name"]: match for match in _THEOREM.finditer(styles + source)}
         self.labels: dict[str, Target] = {}
         self.current = Target("Section", "0")
         self.counts: Counter[str] = Counter()

@@ -2,22 +2,27 @@
 
 import logging
 import re
+from pathlib import Path
 
-from rubric_assets.corpus.formats import latex_commands as commands
-from rubric_assets.corpus.formats.latex_counters import Counters, Target
-from rubric_assets.corpus.formats.latex_macros import Macros, group
-from rubric_assets.corpus.formats.latex_source import Source, restore_literals
-from rubric_assets.corpus.formats.latex_text import HEADING, REFERENCE, Renderer, without_marks
+from rubric_assets.corpus.formats.braces import group
+from rubric_assets.corpus.formats.latex.counters import Counters, Target
+from rubric_assets.corpus.formats.latex.expansion import Expanded
+from rubric_assets.corpus.formats.latex.literals import restore_literals
+from rubric_assets.corpus.formats.latex.source import read_source
+from rubric_assets.corpus.formats.latex.text import HEADING, REFERENCE, Renderer, without_marks
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline
+from rubric_assets.corpus.formats.scripts import settled
+from rubric_assets.corpus.formats.unread import Unread
 from rubric_assets.errors import InputError
 
-_RESERVED = {*commands.SILENT, *commands.WRAPPERS, *commands.OTHERS, "begin", "end", "\\"}
+_UNLABELLED = "References to labels that the LaTeX source lacks, shown as ??"
 _TITLE = re.compile(r"\\(?:icml|mlsys)?title\s*(?:\[[^\]]*\])?\s*(?=\{)")
 _ABSTRACT = re.compile(r"\\abstract\s*(?=\{)")
 _BIBITEM = re.compile(r"\\bibitem\[\{?([^\]]{0,300}?)\((\d{4})[^\]]*\]\s*\{([^{}]+)\}")
 _SETTINGS = re.compile(
     r"\\cmidrule(?:\[[^\]]*\])?(?:\([^)]*\))?\s*\{[^}]*\}|\\twocolumn\s*\[|(?m:^\]$)"
-    r"|\\(?:[vh]skip|kern|looseness|tabcolsep|itemsep)\s*=?\s*-?[\d.]+\s*(?:pt|in|em|ex|[cm]m)?"
+    r"|\\(?:[a-z]*(?:[vh]|par|line|display|caption|rule)skip|kern|looseness|parindent|[a-z]+penalty"
+    r"|(?:tabcol|arraycol|item|fbox|top|float)sep)\s*=?\s*-?[\d.]+\s*(?:pt|in|em|ex|[cm]m)?"
     r"|\\begin\{thebibliography\}(?s:.*?)(?:\\end\{thebibliography\}|\Z)"
 )
 
@@ -25,33 +30,40 @@ _SETTINGS = re.compile(
 logging.getLogger("pylatexenc").setLevel(logging.ERROR)
 
 
-def read_latex(source: Source, where: str) -> Outline:
+def read_latex(path: Path) -> Outline:
+    source = read_source(path)
     try:
-        return _outline(source, where)
+        outlines = [_outline(document, source.bibliography) for document in source.documents]
     except RecursionError:
-        raise InputError(f"{where}: its groups or environments are nested too deeply") from None
+        raise InputError(f"{path}: its groups or environments are nested too deeply") from None
+    first, *others = outlines
+    blocks = list(first.blocks)
+    for other in others:
+        same = other.title in ("", first.title)
+        blocks += [Heading("Supplement" if same else other.title), *other.blocks]
+    unread = tuple(sentence for outline in outlines for sentence in outline.unread)
+    return Outline(first.title, blocks, unread, source.files)
 
 
-def _outline(source: Source, where: str) -> Outline:
-    macros = Macros(_RESERVED, where)
-    macros.learn(source.packages)
-    text = macros.expand(macros.learn(source.text))
-    counters = Counters(source.packages + text)
-    citations = _citations(source.bibliography + text, Renderer(Counters(""), {}))
-    renderer = Renderer(counters, citations)
+def _outline(document: Expanded, bibliography: str) -> Outline:
+    text, unread = document.text, document.unread
+    counters = Counters(text, document.styles)
+    citations = _citations(bibliography + text, Renderer(Counters(""), {}, Unread()))
+    renderer = Renderer(counters, citations, unread)
     title = _TITLE.search(text)
     # One section at a time, so that a stray `$` or brace spoils no more than its own.
     parts = re.split(r"(?=\\(?:sub)?section\*?\s*[\[{])", _body(text))
     rendered = "".join(renderer.render(part) for part in parts)
     rendered = re.sub(
         f"{REFERENCE}(\\w+):(.*?){REFERENCE}",
-        lambda match: _reference(match[1], match[2].split(","), counters.labels),
-        without_marks(rendered),
+        lambda match: _reference(match[1], match[2].split(","), counters.labels, unread),
+        settled(without_marks(rendered)),
     )
+    name = renderer.render(group(text, title.end())[0]) if title else ""
     return Outline(
-        restore_literals(renderer.render(group(text, title.end())[0])) if title else "",
+        restore_literals(settled(without_marks(name))),
         [_block(part.strip()) for part in re.split(r"\n\s*\n", rendered)],
-        files=source.files,
+        unread.sentences(),
     )
 
 
@@ -70,14 +82,15 @@ def _body(text: str) -> str:
 
 def _citations(bibliography: str, renderer: Renderer) -> dict[str, str]:
     return {
-        key: " ".join(f"{renderer.render(authors)}, {year}".split())
+        key: " ".join(f"{without_marks(renderer.render(authors))}, {year}".split())
         for authors, year, key in _BIBITEM.findall(bibliography)
     }
 
 
-def _reference(command: str, labels: list[str], targets: dict[str, Target]) -> str:
+def _reference(command: str, labels: list[str], targets: dict[str, Target], unread: Unread) -> str:
     def shown(label: str) -> str:
         if label not in targets:
+            unread.add(_UNLABELLED, label)
             return "??"
         if command.lower() in ("autoref", "cref"):
             return str(targets[label])

@@ -1,0 +1,1 @@
+"""LaTeX source, read as the typeset paper shows it."""

@@ -1,0 +1,1 @@
+"""PDF, read from where each glyph stands."""
