@@ -11,7 +11,7 @@ from rubric_assets.project import Project
 if TYPE_CHECKING:
     from rubric_assets.llm.store import Record, ResponseStore
 
-_NO_REQUEST = "This reply was stored in format 1, which kept no requests."
+_NO_REQUEST = "This reply was stored in format 1, which kept no requests. A replay can add it."
 
 
 @click.command()

@@ -17,7 +17,7 @@ from rubric_assets.files import replacing
 from rubric_assets.llm.store import Record, ResponseStore
 from rubric_assets.llm.texts import Texts, references
 
-_ARROW_TYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
+_ARROW_TYPES: dict[Any, str] = {str: "string", int: "int64", float: "float64", bool: "bool"}
 _CALL_COLUMNS = {
     field.name: _ARROW_TYPES[(*get_args(field.type), field.type)[0]] for field in fields(Record)
 } | {"created_at": "timestamp[us]"}

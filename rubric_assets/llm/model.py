@@ -7,6 +7,7 @@ rerun walks through the same stored replies, whatever has been learnt about the 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import cast
 
 from pydantic import BaseModel
 
@@ -106,6 +107,11 @@ class StoredModel:
                 if asking >= allowed and not self.has_reply(call):
                     break
                 record = await self.obtain(call)
+            elif record.request_outline is None and not asking and not request.top_logprobs:
+                # Stored in format 1. Only of such a call do its key and record give the whole body.
+                draft = self._call(key, request, schema, []).draft
+                draft.schema_in = cast("SchemaIn | None", record.schema_in)
+                self.state.store.add_request(key, draft.body())
             keys.append(key)
             try:
                 value = read(self._whole_completion(record))

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # Nobody can host these, so an address that serves one is a gateway to its maker.
 _CLOSED_MODELS = ("gpt-3", "gpt-4", "gpt-5", "gpt-6", "o1", "o3", "o4", "claude", "gemini", "grok")
+_SERVICE_PARAMS = ("service_tier", "speed")
 _RATES = {
     "input": "input_mtok",
     "output": "output_mtok",
@@ -26,7 +27,7 @@ class Listing:
 
     def rates(self, params: dict[str, Any], prompt_tokens: float) -> dict[str, float]:
         """Dollars per million tokens now, at this service tier and for a prompt so long."""
-        context = {name: params[name] for name in ("service_tier", "speed") if name in params}
+        context = {name: value for name, value in params.items() if name in _SERVICE_PARAMS}
         prices = self.model.get_prices(datetime.now(UTC), context)
         rates = {"input": 0.0, "output": 0.0}
         for name, key in _RATES.items():

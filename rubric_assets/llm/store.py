@@ -4,7 +4,8 @@ import json
 import os
 import zlib
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ class ResponseStore:
     def get(self, key: str) -> Record | None:
         for path in self._places(key):
             try:
-                return _decode(path)
+                return self._with_request(_decode(path))
             except FileNotFoundError:
                 continue
         return None
@@ -69,6 +70,11 @@ class ResponseStore:
             packed = zlib.compress(self.texts.outline(request).encode())
             fields["packed_outline"] = b64encode(packed).decode()
         write_atomic(self._places(record.call_id)[0], json.dumps(fields, separators=(",", ":")))
+
+    def add_request(self, key: str, body: dict[str, Any]) -> None:
+        """For a reply in format 1, whose own file stays as it is. The store may be read-only."""
+        with suppress(OSError):
+            write_atomic(self.root / "requests" / key, self.texts.outline(json.dumps(body)))
 
     def request(self, record: Record) -> dict[str, Any] | None:
         """The body that was sent."""
@@ -95,6 +101,13 @@ class ResponseStore:
 
     def put_failure(self, key: str, message: str) -> None:
         write_atomic(self.root / "failed" / f"{key}.txt", message)
+
+    def _with_request(self, record: Record) -> Record:
+        if record.request_outline is None:
+            with suppress(OSError, ValueError):
+                outline = self.root.joinpath("requests", record.call_id).read_text("ascii")
+                return replace(record, request_outline=outline or None)
+        return record
 
     def _places(self, key: str) -> tuple[Path, Path]:
         # Looked at in the order that a file moves, so that a reader cannot miss it.

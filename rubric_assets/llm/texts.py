@@ -22,7 +22,7 @@ _LABEL = re.compile(r"(\\n(?:(?:<<< \w+|>>> \w+)(?:\\n)*)+|\\n(?=\[\.\.\.|# [A-Z
 _PARAGRAPH = "\\n\\n"
 _SHORTEST_PIECE = 100
 _USUAL_PIECE = 2000
-_LONGEST_OUTLINE = 2000
+_LONG_MESSAGE = 32_000
 
 
 class Texts:
@@ -58,7 +58,7 @@ class Texts:
         pieces = (piece for part in _LABEL.split(message) for piece in _pieces(part))
         outline = "".join(p if len(p) < _SHORTEST_PIECE else self._put(p) for p in pieces)
         # A whole repository, sent with call after call, costs each of them one reference.
-        return self._put(outline) if len(outline) > _LONGEST_OUTLINE else outline
+        return self._put(outline) if len(message) > _LONG_MESSAGE else outline
 
     def _put(self, text: str) -> str:
         text_id = _id(text)

@@ -84,18 +84,20 @@ def test_show_names_an_id_that_it_cannot_find(rubrics, call_id, words):
     assert result.exit_code == 1 and words in result.stderr
 
 
-def test_a_reply_in_format_1_is_replayed_and_says_that_it_has_no_request(
-    asker, server, project, rubrics
-):
+def test_a_reply_in_format_1_has_no_request_until_it_is_replayed(asker, server, project, rubrics):
     first = asker.one(server.base_url)
     (path,) = project.responses.glob("fresh/*.json")
     fields = json.loads(path.read_text()) | {"format": 1}
     for name in ("packed_outline", "price_source", "cache_write_tokens"):
         del fields[name]
     path.write_text(json.dumps(fields))
-    assert asker.one(server.base_url) == first and server.calls == 1
     assert "format 1" in rubrics("show", *first.call_ids).stdout
     assert published(project, "FROM llm_requests") == []
+    assert asker.one(server.base_url, session={"offline": True}) == first
+    shown = json.loads(rubrics("show", *first.call_ids, "--json").stdout)
+    assert [shown["request"]] == server.requests
+    shutil.rmtree(project.responses / "ledger")
+    assert len(published(project, "FROM llm_requests")) == 1
 
 
 def test_a_lost_text_is_named_and_stops_nothing(asker, server, project, rubrics):
