@@ -34,7 +34,7 @@ def measure(paper_folder: Path, code: Path) -> list[object]:
     variants = derive_variants(original, paper)
     # Planning reads a model's configuration and never calls it.
     models: Any = {"any": SimpleNamespace(config=ModelConfig(model="any"))}
-    judge = Judge(JudgeOptions(model="any"), models, open_embedder())
+    judge = Judge(JudgeOptions(model="any", evidence="passages"), models, open_embedder())
 
     def requests(plans: Iterable[Rejudging]) -> set[str]:
         return {

@@ -1,14 +1,16 @@
 """`rubrics judge`: one repository against one rubric."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rubric_assets.cli.evidence import evidence_option, read_candidate
+from rubric_assets.cli.evidence import read_candidate
 from rubric_assets.cli.model_options import model_options, open_session
 from rubric_assets.cli.output import json_option, note, print_json, print_table, print_text
 from rubric_assets.errors import CallError, InputError
+from rubric_assets.judging.registry import EVIDENCE_NAMES
 
 if TYPE_CHECKING:
     from rubric_assets.corpus.paper import Paper
@@ -18,13 +20,57 @@ if TYPE_CHECKING:
     from rubric_assets.llm.config import ModelConfig
     from rubric_assets.rubric.model import Rubric
 
+_BELOW_THE_FLOOR = 4
+_OUT_SUFFIXES = (".json",)
+
+
+def _floor(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:
+        raise click.BadParameter("write a score from 0 to 1, such as 0.8")
+    return value
+
+
+fail_under_option = click.option(
+    "--fail-under",
+    type=float,
+    callback=_floor,
+    metavar="X",
+    help="Exit 4 unless the score reaches X, counting criteria without a verdict against it.",
+)
+
+
+def enforce_floor(rubric: "Rubric", judgments: "Sequence[Judgment]", floor: float | None) -> None:
+    """A missing verdict can never help: a penalty that has none counts as incurred."""
+    from rubric_assets.rubric.scoring import score, shares
+
+    if floor is None:
+        return
+    share = shares(rubric)
+    verdicts = {judgment.criterion_id: judgment.verdict for judgment in judgments}
+    missing = [id_ for id_ in share if verdicts.get(id_, "error") == "error"]
+    verdicts.update((id_, "pass" if share[id_] < 0 else "fail") for id_ in missing)
+    least = score(rubric, verdicts).value or 0.0
+    if least < floor:
+        counted = f", with {len(missing)} without a verdict counted against it," if missing else ""
+        note(f"The score{counted} is {least:.4g}: under {floor:g}")
+        raise click.exceptions.Exit(_BELOW_THE_FLOOR)
+
 
 @click.command()
 @click.argument("rubric_file", metavar="RUBRIC", type=click.Path(path_type=Path))
 @click.argument("repo", type=click.Path(exists=True, path_type=Path))
 @click.option("--paper", "paper_file", type=click.Path(exists=True, path_type=Path))
 @click.option("--code-only", is_flag=True, help="Judge Code Development criteria alone.")
-@evidence_option
+@click.option(
+    "--evidence",
+    type=click.Choice(EVIDENCE_NAMES, case_sensitive=False),
+    help="What a model is shown: the repository (default), the best passages, or ten files.",
+)
+@click.option(
+    "--instructions",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A text file with your own rules for a verdict, in place of the built-in ones.",
+)
 @click.option(
     "--errors",
     type=click.Choice(["fail", "exclude"]),
@@ -36,6 +82,12 @@ if TYPE_CHECKING:
 @click.option("--repeats", type=click.IntRange(1, 25), default=1, help="Votes from each model.")
 @click.option("--panel", multiple=True, help="Another model at the endpoint that votes too.")
 @click.option("--escalate-to", help="A model at the endpoint that decides the doubtful criteria.")
+@fail_under_option
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the grading to this JSON file too, as --json prints it.",
+)
 @model_options
 @json_option
 def judge(
@@ -43,6 +95,8 @@ def judge(
     repo: Path,
     paper_file: Path | None,
     model: "ModelConfig | None",
+    fail_under: float | None,
+    out: Path | None,
     as_json: bool,
     **choices: Any,
 ) -> None:
@@ -55,16 +109,37 @@ def judge(
     from rubric_assets.rubric.scoring import code_only
 
     options = _options(model, choices)
+    _check_out(out, rubric_file)
     rubric = with_categories(read_rubric(rubric_file))
     if options.code_only:
         rubric = code_only(rubric, str(rubric_file))
     paper = read_paper(paper_file) if paper_file else None
     repository = read_candidate(repo)
-    label, judgments = asyncio.run(_judge(options, model, rubric, repository, paper))
-    document = _document(label, options, rubric, judgments)
+    about, judgments = asyncio.run(_judge(options, model, rubric, repository, paper))
+    document = _document(about, options, rubric, judgments)
     document["skipped"] = [vars(skipped) for skipped in repository.skipped]
     (print_json if as_json else _print_summary)(document)
+    if out:
+        _write(document, out)
     _report_errors(judgments)
+    enforce_floor(rubric, judgments, fail_under)
+
+
+def _check_out(out: Path | None, rubric_file: Path) -> None:
+    """Before anything is paid for."""
+    if out and out.suffix.lower() not in _OUT_SUFFIXES:
+        raise InputError(f"--out {out}: the name must end in one of {', '.join(_OUT_SUFFIXES)}")
+    if out and out.resolve() == rubric_file.resolve():
+        raise InputError(f"--out {out}: this would overwrite the rubric")
+
+
+def _write(document: dict[str, Any], out: Path) -> None:
+    import json
+
+    from rubric_assets.files import write_atomic
+
+    write_atomic(out, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+    note(f"Wrote {out}")
 
 
 def _options(model: "ModelConfig | None", choices: dict[str, Any]) -> "JudgeOptions":
@@ -84,7 +159,7 @@ async def _judge(
     rubric: "Rubric",
     repository: "Repository",
     paper: "Paper | None",
-) -> "tuple[str, list[Judgment]]":
+) -> "tuple[dict[str, str], list[Judgment]]":
     from contextlib import AsyncExitStack
 
     from rubric_assets.embedding import open_embedder
@@ -100,11 +175,14 @@ async def _judge(
                 models[name] = session.model(named, stage="judge", paper=paper_id)
         judge = Judge(options, models, open_embedder())
         note(f"Judging {len(rubric.criteria)} criteria with {judge.label}")
-        return judge.label, await judge.judge(rubric, repository, paper)
+        if judge.notice:
+            note(judge.notice)
+        about = {"judge": judge.label, "evidence": judge.evidence, "method": judge.method}
+        return about, await judge.judge(rubric, repository, paper)
 
 
 def _document(
-    label: str, options: "JudgeOptions", rubric: "Rubric", judgments: "list[Judgment]"
+    about: dict[str, str], options: "JudgeOptions", rubric: "Rubric", judgments: "list[Judgment]"
 ) -> dict[str, Any]:
     from rubric_assets.rubric.scoring import score, shares
 
@@ -113,7 +191,7 @@ def _document(
     return {
         "score": scored.value,
         "judged_share": scored.judged_share,
-        "judge": label,
+        **about,
         "scale": rubric.scale,
         "errors": options.errors,
         "judgments": [
@@ -129,6 +207,9 @@ def _document(
                 "unsupported": judgment.unsupported,
                 "agreement": judgment.agreement,
                 "escalated": judgment.escalated,
+                "finding": judgment.finding,
+                "doubtful": judgment.doubtful,
+                "call_ids": list(judgment.call_ids),
             }
             | ({"ancestors": [*map(vars, criterion.ancestors)]} if criterion.ancestors else {})
             for criterion, judgment in zip(rubric.criteria, judgments, strict=True)
@@ -139,8 +220,9 @@ def _document(
 def _print_summary(document: dict[str, Any]) -> None:
     rows = [
         (
-            judgment["verdict"] + (" (no citation holds)" if judgment["unsupported"] else ""),
+            _verdict(judgment),
             judgment["text"],
+            judgment["reasoning"],
             "\n".join(
                 f"{cited['path']}:{cited['start_line']}-{cited['end_line']}"
                 for cited in judgment["citations"]
@@ -149,9 +231,19 @@ def _print_summary(document: dict[str, Any]) -> None:
         )
         for judgment in document["judgments"]
     ]
-    print_table(("verdict", "criterion", "cited"), rows)
+    print_table(("verdict", "criterion", "reason", "cited"), rows)
     score = "No score" if document["score"] is None else f"Score {document['score']:.3f}"
     print_text(f"{score}, {document['judged_share']:.1%} judged, by {document['judge']}")
+
+
+def _verdict(judgment: dict[str, Any]) -> str:
+    remarks = [
+        judgment["verdict"] == "fail" and (judgment["finding"] or "").replace("_", " "),
+        judgment["doubtful"] and "doubtful",
+        judgment["unsupported"] and "no citation holds",
+    ]
+    said = ", ".join(filter(None, remarks))
+    return f"{judgment['verdict']} ({said})" if said else str(judgment["verdict"])
 
 
 def _report_errors(judgments: "list[Judgment]") -> None:

@@ -9,7 +9,10 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import write_atomic
 
 _PACKAGE = Path(__file__).parents[1]
-_PROMPTS = {"writer": "generation/prompts/task.txt", "judge": "judging/prompts/judge.txt"}
+_PROMPTS = {
+    "writer": "generation/prompts/task.txt",
+    "judge": "judging/prompts/repository_rules.txt",
+}
 
 
 @click.command()

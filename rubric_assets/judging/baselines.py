@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, Field
 
@@ -13,7 +13,7 @@ from rubric_assets.judging.concurrency import finish_all
 from rubric_assets.judging.evidence.gathering import room_for
 from rubric_assets.judging.evidence.kinds import is_peripheral, kind_of
 from rubric_assets.judging.prompting import fenced, prompt
-from rubric_assets.llm.interface import Answer, Model, Reply, Request
+from rubric_assets.llm.interface import Model, Reply, Request
 
 _RATINGS = ("1", "2", "3", "4", "5")
 SAMPLES = 10
@@ -31,6 +31,14 @@ _LONGEST_OTHER_FILE = 20_000
 class Rating(BaseModel):
     reasoning: str = ""
     rating: int = Field(ge=1, le=5)
+
+
+@dataclass(frozen=True)
+class Rated:
+    value: float
+    """From 0 to 1."""
+    call_ids: tuple[str, ...] = ()
+    reasoning: str = ""
 
 
 def rating_request(
@@ -51,11 +59,11 @@ def rating_request(
     )
 
 
-async def rate(baseline: str, model: Model, request: Request) -> Answer[float]:
+async def rate(baseline: str, model: Model, request: Request) -> Rated:
     """The rating of 1 to 5, as a score of 0 to 1."""
     if baseline == "rating":
         rated = await model.structured(request, Rating)
-        return Answer((rated.value.rating - 1) / 4, rated.call_ids)
+        return Rated((rated.value.rating - 1) / 4, rated.call_ids, rated.value.reasoning)
     answers = [await model.chat(request, _stated_rating)]
     rating = _weighted_rating(answers[0].value)
     if rating is None:
@@ -65,7 +73,7 @@ async def rate(baseline: str, model: Model, request: Request) -> Answer[float]:
             for repeat in range(1, SAMPLES)
         )
         rating = sum(_stated_rating(answer.value) for answer in answers) / len(answers)
-    return Answer((rating - 1) / 4, tuple(call for answer in answers for call in answer.call_ids))
+    return Rated((rating - 1) / 4, tuple(call for answer in answers for call in answer.call_ids))
 
 
 def _stated_rating(reply: Reply) -> int:

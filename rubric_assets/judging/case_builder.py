@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.judging.evidence.gathering import MOST_CHARS, gather
-from rubric_assets.judging.evidence.kinds import kind_of
 from rubric_assets.judging.evidence.paper_parts import PAPER_CHARS, PaperSearch
 from rubric_assets.judging.evidence.query import Query
 from rubric_assets.judging.evidence.search import Evidence, Search
@@ -27,14 +25,6 @@ class CaseBuilder:
     @property
     def repository(self) -> Repository:
         return self.search.index.repository
-
-    def reason_to_fail(self, query: Query) -> str | None:
-        """Why no judge needs to be asked."""
-        if not self._kinds:
-            return "The candidate holds no readable text."
-        if self._kinds == {"prose"} and query.need != "writing":
-            return "The candidate holds only prose, and a claim in prose is not code or a result."
-        return None
 
     def evidence(self, queries: Sequence[Query]) -> list[Evidence]:
         """What each criterion brings to its call."""
@@ -64,7 +54,7 @@ class CaseBuilder:
 
     def request(self, case: Case) -> Request:
         paper_chars = self._paper_chars * (2 if len(case.queries) > 1 else 1)
-        return verdict_request(case, self.paper, paper_chars)
+        return verdict_request(case, self.paper, paper_chars, self.options.instructions_text)
 
     def _gather(self, queries: Sequence[Query]) -> list[Evidence]:
         rounds = 2 if self.options.more_evidence else 1
@@ -74,7 +64,3 @@ class CaseBuilder:
     @property
     def _paper_chars(self) -> int:
         return min(PAPER_CHARS, self.room // 6) if self.paper else 0
-
-    @cached_property
-    def _kinds(self) -> set[str]:
-        return {kind_of(path) for path, text in self.repository.files.items() if text.strip()}

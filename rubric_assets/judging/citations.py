@@ -32,7 +32,7 @@ def _resolved(path: str, evidence: Sequence[Passage], files: Mapping[str, str]) 
         return path
     tidy = re.sub(r"(:L?\d+(-L?\d+)?| \(\w+\))$", "", path.strip(" `").replace("\\", "/"))
     tidy = tidy.removeprefix("./")
-    meant = {p.path for p in evidence if p.path.endswith(f"/{tidy}")}
+    meant = {other for other in [p.path for p in evidence] or files if other.endswith(f"/{tidy}")}
     return tidy if tidy in files else meant.pop() if len(meant) == 1 else path
 
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, cast
 
-from rubric_assets.errors import StopRunError
+from rubric_assets.errors import RepliesPendingError, StopRunError
 
 Result = TypeVar("Result")
 
@@ -23,5 +23,9 @@ async def finish_all(work: Iterable[Awaitable[Result]]) -> list[Result]:
     results = await asyncio.gather(*work, return_exceptions=True)
     errors = [result for result in results if isinstance(result, BaseException)]
     if errors:
-        raise next((error for error in errors if isinstance(error, StopRunError)), errors[0])
+        # A stop matters most, and waiting least: it must not hide a fault.
+        raise min(
+            errors,
+            key=lambda e: (not isinstance(e, StopRunError), isinstance(e, RepliesPendingError)),
+        )
     return cast("list[Result]", results)

@@ -1,20 +1,32 @@
 """The `judge:` section of a spec."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from rubric_assets.options import Options, SpecPath
+from rubric_assets.errors import InputError
+from rubric_assets.files import read_text
+from rubric_assets.judging.registry import EVIDENCE_NAMES
+from rubric_assets.options import Options, SpecPath, spec_version
+
+if TYPE_CHECKING:
+    EvidenceName = str
+else:
+    EvidenceName = Literal[EVIDENCE_NAMES]
 
 SIMILARITY = "similarity"
+_LONGEST_INSTRUCTIONS = 20_000
 Baseline = Literal["rating", "g-eval"]
 
 
 class JudgeOptions(Options):
     model: str | None = None
     """An entry of `models`. None, or `similarity`, is the weak baseline that needs no key."""
-    evidence: Literal["passages", "files"] = "passages"
-    """Show the judge the best passages, or the ten most relevant files as the study did."""
+    evidence: EvidenceName = "passages"
+    """`repository`: the judge reads it, and can ask for more; the default from `version: 2`.
+    `passages`: the best passages. `files`: the ten most relevant files, as in the study."""
+    instructions: SpecPath | None = None
+    """A text file with your own rules for a verdict, in place of the built-in ones."""
     code_only: bool = False
     """Judge Code Development criteria alone."""
     errors: Literal["fail", "exclude"] = "fail"
@@ -34,6 +46,20 @@ class JudgeOptions(Options):
     threshold: float = Field(default=0.38, ge=0, le=1)
     """The cosine from which the similarity judge passes a criterion."""
 
+    _instructions_text: str | None = PrivateAttr(default=None)
+
+    @property
+    def instructions_text(self) -> str | None:
+        return self._instructions_text
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """All that the user chose for verdicts and scores, but for the models."""
+        chosen = self.model_dump(
+            exclude={"model", "panel", "escalate_to", "baselines", "instructions"}
+        )
+        return chosen | ({"instructions": self.instructions_text} if self.instructions else {})
+
     @property
     def voters(self) -> list[str]:
         """The models that vote; none for the similarity judge."""
@@ -50,12 +76,42 @@ class JudgeOptions(Options):
     def _similarity_in_any_case(cls, name: str | None) -> str | None:
         return SIMILARITY if name and name.lower() == SIMILARITY else name
 
+    @model_validator(mode="before")
+    @classmethod
+    def _repository_by_default(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or spec_version() < 2:
+            return given
+        said = {str(key).lower(): value for key, value in given.items() if value is not None}
+        has_model = str(said.get("model", SIMILARITY)).lower() != SIMILARITY
+        needs_passages = said.get("grouped") or said.get("more_evidence")
+        if has_model and not needs_passages and "evidence" not in said:
+            return given | {"evidence": "repository"}
+        return given
+
+    @model_validator(mode="after")
+    def _read_instructions(self) -> Self:
+        if self.instructions and self._instructions_text is None:
+            try:
+                text = read_text(self.instructions, limit_mb=1).replace("\r\n", "\n").strip()
+            except InputError as error:
+                raise ValueError(str(error)) from None
+            if not 0 < len(text) <= _LONGEST_INSTRUCTIONS:
+                raise ValueError(
+                    f"{self.instructions}: the judge's instructions have {len(text):,} "
+                    f"characters; write from 1 to {_LONGEST_INSTRUCTIONS:,}"
+                )
+            self._instructions_text = text
+        return self
+
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        for key in ("grouped", "more_evidence", "repeats", "panel", "escalate_to", "baselines"):
+        if not self.voters and self.evidence not in ("passages", "files"):
+            raise ValueError(f"`evidence: {self.evidence}` needs a language model: set `model`")
+        of_a_panel = ("repeats", "panel", "escalate_to")
+        for key in ("grouped", "more_evidence", *of_a_panel, "baselines", "instructions"):
             if not self.voters and getattr(self, key) != JudgeOptions.model_fields[key].default:
                 raise ValueError(f"`{key}` needs a language model as the judge: set `model`")
-        if self.evidence == "files" and (self.grouped or self.more_evidence):
+        if self.evidence != "passages" and (self.grouped or self.more_evidence):
             raise ValueError("`grouped` and `more_evidence` need `evidence: passages`")
         return self
 

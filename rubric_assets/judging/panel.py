@@ -1,33 +1,24 @@
-"""From models' rulings to one judgment a criterion: votes, second looks and escalation."""
+"""The votes on criteria that share their passages, with second looks and escalation."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rubric_assets.errors import CallError
+from rubric_assets.judging import votes
 from rubric_assets.judging.case_builder import CaseBuilder
-from rubric_assets.judging.citations import check_citation
 from rubric_assets.judging.concurrency import finish_all, in_background
-from rubric_assets.judging.evidence.kinds import kind_at
 from rubric_assets.judging.evidence.query import Query
 from rubric_assets.judging.prompting import Case
-from rubric_assets.judging.replies import Ruling, ruling_schema, rulings_in
+from rubric_assets.judging.replies import ruling_schema, rulings_in
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.interface import Model, Request
 
-_ONLY_PROSE = " [Failed: the judge cited only prose, which is no evidence of code.]"
-
-
-@dataclass(frozen=True)
-class _Vote:
-    judgment: Judgment
-    doubtful: bool = False
-    missing: tuple[str, ...] = ()
+_Vote = tuple[Judgment, Sequence[str]]
+"""With what the judge says that it has not seen."""
 
 
 @dataclass(frozen=True)
 class Panel:
-    """Its judgments have no criterion id yet: several criteria may be the same query."""
-
     builder: CaseBuilder
     models: Mapping[str, Model]
 
@@ -39,82 +30,45 @@ class Panel:
             for repeat in range(options.repeats)
         )
         return await finish_all(
-            self._settle(query, votes)
-            for query, votes in zip(case.queries, zip(*ballots, strict=True), strict=True)
+            self._settle(query, votes.majority(cast))
+            for query, cast in zip(case.queries, zip(*ballots, strict=True), strict=True)
         )
 
-    async def _settle(self, query: Query, votes: Sequence[_Vote]) -> Judgment:
-        judgment = _majority([vote.judgment for vote in votes])
+    async def _settle(self, query: Query, judgment: Judgment) -> Judgment:
         stronger = self.builder.options.escalate_to
-        if stronger is None or not _in_doubt(judgment, votes):
+        if stronger is None or not votes.needs_escalation(judgment):
             return judgment
         (case,) = await in_background(self.builder.cases, [query])
         (vote,) = await self._ballot(self.models[stronger], case, self.builder.request(case))
-        call_ids = judgment.call_ids + vote.judgment.call_ids
-        return replace(
-            vote.judgment, agreement=judgment.agreement, escalated=True, call_ids=call_ids
-        )
+        return votes.overruled(judgment, vote)
 
-    async def _ballot(self, model: Model, case: Case, request: Request) -> list[_Vote]:
-        votes = await self._ask(model, case, request)
-
-        async def looked_again(query: Query, vote: _Vote) -> _Vote:
-            if vote.judgment.verdict != "fail" or not vote.missing:
-                return vote
-            wider = await in_background(self.builder.widened, query, case.evidence, vote.missing)
+    async def _ballot(self, model: Model, case: Case, request: Request) -> list[Judgment]:
+        async def looked_again(query: Query, vote: _Vote) -> Judgment:
+            first, missing = vote
+            if not (self.builder.options.more_evidence and first.verdict == "fail" and missing):
+                return first
+            wider = await in_background(self.builder.widened, query, case.evidence, missing)
             if wider is None:
-                return vote
+                return first
             again = replace(self.builder.request(wider), repeat=request.repeat)
-            (second,) = await self._ask(model, wider, again)
-            call_ids = vote.judgment.call_ids + second.judgment.call_ids
-            return replace(second, judgment=replace(second.judgment, call_ids=call_ids))
+            ((second, _),) = await self._ask(model, wider, again)
+            return votes.after(first, second)
 
-        if not self.builder.options.more_evidence:
-            return votes
-        return await finish_all(map(looked_again, case.queries, votes))
+        cast = await self._ask(model, case, request)
+        return await finish_all(map(looked_again, case.queries, cast))
 
     async def _ask(self, model: Model, case: Case, request: Request) -> list[_Vote]:
         try:
             answer = await model.structured(request, ruling_schema(len(case.queries)))
         except CallError as error:
-            call_ids = tuple(getattr(error, "call_ids", ()))
-            return [_Vote(Judgment("", "error", str(error), call_ids=call_ids))] * len(case.queries)
+            return [(votes.no_verdict(error), ())] * len(case.queries)
+        files = self.builder.repository.files
         return [
-            _Vote(
-                replace(self._checked(ruling, query, case), call_ids=answer.call_ids),
-                ruling.doubtful,
+            (
+                replace(
+                    votes.checked(ruling, query, case.evidence, files), call_ids=answer.call_ids
+                ),
                 tuple(filter(str.strip, ruling.missing)),
             )
             for query, ruling in zip(case.queries, rulings_in(answer.value), strict=True)
         ]
-
-    def _checked(self, ruling: Ruling, query: Query, case: Case) -> Judgment:
-        files = self.builder.repository.files
-        citations = tuple(
-            check_citation(cited.path, cited.quote, case.evidence, files)
-            for cited in ruling.citations
-        )
-        kinds = {kind_at(c.path, files[c.path], c.start_line) for c in citations if c.holds}
-        if ruling.verdict == "pass" and query.need == "code" and kinds == {"prose"}:
-            return Judgment("", "fail", ruling.reasoning + _ONLY_PROSE, citations)
-        unsupported = ruling.verdict == "pass" and not kinds
-        return Judgment("", ruling.verdict, ruling.reasoning, citations, unsupported)
-
-
-def _majority(judgments: Sequence[Judgment]) -> Judgment:
-    """A tie fails. An error is no vote."""
-    call_ids = tuple(dict.fromkeys(call for judgment in judgments for call in judgment.call_ids))
-    passes = [judgment for judgment in judgments if judgment.verdict == "pass"]
-    fails = [judgment for judgment in judgments if judgment.verdict == "fail"]
-    winners = passes if len(passes) > len(fails) else fails
-    cast = len(passes) + len(fails)
-    best = min(winners or judgments, key=lambda judgment: judgment.unsupported)
-    if 0 < cast < len(judgments):
-        best = replace(best, reasoning=f"{best.reasoning} [{cast} of {len(judgments)} votes came.]")
-    return replace(best, agreement=len(winners) / cast if cast > 1 else None, call_ids=call_ids)
-
-
-def _in_doubt(judgment: Judgment, votes: Sequence[_Vote]) -> bool:
-    split = judgment.agreement is not None and judgment.agreement < 1
-    unsure = any(vote.doubtful for vote in votes)
-    return split or unsure or judgment.unsupported or judgment.verdict == "error"

@@ -16,7 +16,7 @@ from rubric_assets.judging.evidence.query import Need, Query
 from rubric_assets.llm.interface import Request
 
 _REPLY_TOKENS = 250
-_ABOUT: dict[Need, str] = {
+ABOUT: dict[Need, str] = {
     "code": "about code",
     "execution": "about execution",
     "result": "about results",
@@ -53,7 +53,15 @@ def _files(passages: Iterable[Passage]) -> list[str]:
     ]
 
 
-def verdict_request(case: Case, paper: PaperSearch | None, paper_chars: int) -> Request:
+def _instructions(own_rules: str | None) -> str:
+    """The user's rules take the place of ours, between the task and the reply's format."""
+    task, quoting, rules, reply = prompt("judge").split("\n\n")
+    return "\n\n".join([task, quoting, own_rules or rules, reply])
+
+
+def verdict_request(
+    case: Case, paper: PaperSearch | None, paper_chars: int, own_rules: str | None = None
+) -> Request:
     blocks = [fenced("notes for the judge", paper.notes)] if paper and paper.notes else []
     blocks += ["# Submission", *_files(case.evidence)]
     if paper and (parts := paper.parts(case.queries, paper_chars)):
@@ -61,7 +69,7 @@ def verdict_request(case: Case, paper: PaperSearch | None, paper_chars: int) -> 
     blocks += _criteria(case.queries)
     return Request(
         messages=(
-            {"role": "system", "content": prompt("judge")},
+            {"role": "system", "content": _instructions(own_rules)},
             {"role": "user", "content": "\n\n".join(blocks)},
         ),
         reply_tokens=_REPLY_TOKENS * len(case.queries),
@@ -81,5 +89,5 @@ def _criteria(queries: Sequence[Query]) -> list[str]:
             context = query.context
             blocks.append("\n".join(["# Context", *(f"- {text}" for text in context)]))
         name = f"criterion_{number}" if len(queries) > 1 else "Criterion"
-        blocks.append(f"# {name} ({_ABOUT[query.need]})\n{query.text}")
+        blocks.append(f"# {name} ({ABOUT[query.need]})\n{query.text}")
     return blocks

@@ -16,6 +16,8 @@ from pydantic import (
 )
 from pydantic_core import PydanticUseDefault
 
+from rubric_assets.judging.verdicts import Finding
+
 
 def _or_default(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
     try:
@@ -34,6 +36,10 @@ def _objects(value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     return value.strip(" .*\n").lower() if isinstance(value, str) else value
+
+
+def _number(value: Any) -> Any:
+    return _plain(value).removeprefix("criterion").strip(" _#") if isinstance(value, str) else value
 
 
 _Optional = WrapValidator(_or_default)
@@ -64,6 +70,47 @@ class Ruling(_AnyCase):
     missing: Annotated[list[str], BeforeValidator(_as_list), _Optional] = Field(
         default_factory=list
     )
+
+
+def _finding(value: Any) -> Any:
+    return _plain(value).replace(" ", "_").replace("-", "_") if isinstance(value, str) else value
+
+
+_Texts = Annotated[list[str], BeforeValidator(_as_list), _Optional]
+
+
+class BatchRuling(_AnyCase):
+    criterion: Annotated[int, BeforeValidator(_number)] = 0
+    reasoning: Annotated[str, _Optional] = ""
+    citations: Annotated[list[Quote], BeforeValidator(_objects)] = Field(default_factory=list)
+    verdict: Annotated[Literal["pass", "fail"], BeforeValidator(_plain)]
+    finding: Annotated[Finding, BeforeValidator(_finding), _Optional] = Field(default=None)  # type: ignore[assignment]
+    doubtful: Annotated[bool, _Optional] = False
+    read: _Texts = Field(default_factory=list)
+    search: _Texts = Field(default_factory=list)
+
+
+# A list, not a key for each criterion: the schema is part of the prefix that providers cache.
+class BatchRulings(_AnyCase):
+    rulings: list[BatchRuling]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lone_ruling(cls, value: Any) -> Any:
+        is_lone = isinstance(value, dict) and "verdict" in map(str.lower, value)
+        return {"rulings": [value]} if is_lone else value
+
+    def by_number(self, count: int) -> dict[int, BatchRuling]:
+        """Some may be missing. Raises ValueError where a verdict could go to the wrong one."""
+        if count == len(self.rulings) == 1:
+            return {1: self.rulings[0]}
+        numbers = [ruling.criterion for ruling in self.rulings]
+        if not numbers or len(set(numbers)) < len(numbers) or set(numbers) - {*range(1, count + 1)}:
+            raise ValueError(f"give one ruling for each criterion, numbered from 1 to {count}")
+        return dict(zip(numbers, self.rulings, strict=True))
+
+
+Ruled = Ruling | BatchRuling
 
 
 @cache

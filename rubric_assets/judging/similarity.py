@@ -4,10 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rubric_assets.files import digest
+from rubric_assets.judging.concurrency import in_background
 from rubric_assets.judging.evidence.kinds import Kind
 from rubric_assets.judging.evidence.passages import Passage
 from rubric_assets.judging.evidence.query import Need, Query
-from rubric_assets.judging.evidence.search import Search
+from rubric_assets.judging.evidence.search import RETRIEVAL_VERSION, Search
+from rubric_assets.judging.examiner import Inquiry
+from rubric_assets.judging.retrieving import PassageExaminer
 from rubric_assets.judging.verdicts import Citation, Judgment
 
 LABEL = "similarity (weak baseline)"
@@ -31,6 +35,20 @@ _QUOTE_CHARS = 300
 class Match:
     cosine: float
     passage: Passage
+
+
+class SimilarityExaminer(PassageExaminer):
+    @property
+    def method(self) -> str:
+        return f"similarity-{digest(RETRIEVAL_VERSION, self.embedder.name)[:6]}"
+
+    async def decide(self, inquiry: Inquiry) -> dict[Query, Judgment]:
+        search = await in_background(self._searches.of, inquiry.repository, inquiry.base)
+        matches = await in_background(best_matches, search, inquiry.queries)
+        return {
+            query: judge_by_similarity(match, self.options.threshold)
+            for query, match in zip(inquiry.queries, matches, strict=True)
+        }
 
 
 def best_matches(search: Search, queries: Sequence[Query]) -> list[Match | None]:

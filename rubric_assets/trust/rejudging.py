@@ -1,6 +1,7 @@
 """Which criteria are judged again on each variant.
 
-In a large repository a change reaches the evidence of few criteria, and all of those are asked.
+The judge that reads the repository keeps the verdicts that a change cannot affect. With passages:
+in a large repository a change reaches the evidence of few criteria, and all of those are asked.
 In a small one each criterion is shown much of the code. There the allowance goes to the criteria
 for which the change ranks highest, and the others keep their verdict.
 """
@@ -11,6 +12,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rubric_assets.corpus.paper import Paper
+from rubric_assets.corpus.repository import Repository
+from rubric_assets.judging.changes import Earlier, file_marks, unaffected
 from rubric_assets.judging.judge import Judge
 from rubric_assets.judging.prompting import Case
 from rubric_assets.judging.verdicts import Citation, Judgment
@@ -44,6 +47,9 @@ def plan_rejudging(
     if not judge.options.voters:
         return [Rejudging(variant, rubric) for variant in variants.made]
     base = variants.original
+    if judge.reuses_verdicts:
+        earlier = Earlier(() if exact else original, file_marks(base))
+        return [_of_affected(rubric, variant, base, earlier) for variant in variants.made]
     before = judge.cases(rubric, base, paper)
     citations = [judgment.citations for judgment in original] or [()] * len(before)
     ranks = [
@@ -59,6 +65,12 @@ def plan_rejudging(
         _rejudging(judge, rubric, variant, row, math.inf if variant.rung else depth)
         for variant, row in zip(variants.made, ranks, strict=True)
     ]
+
+
+def _of_affected(rubric: Rubric, variant: Variant, base: Repository, earlier: Earlier) -> Rejudging:
+    kept = unaffected(rubric, variant.of(base), earlier) if earlier.judgments else {}
+    asked = tuple(criterion for criterion in rubric.criteria if criterion.id not in kept)
+    return Rejudging(variant, replace(rubric, criteria=asked), len(kept))
 
 
 def _rank(before: Case | None, after: Case | None, citations: Sequence[Citation]) -> float:

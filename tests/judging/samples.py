@@ -64,11 +64,15 @@ class ScriptedModel:
 
     async def structured(self, request, schema, check=None):
         answer = await self.chat(request)
-        return Answer(schema.model_validate_json(json.dumps(answer.value)), answer.call_ids)
+        value = schema.model_validate_json(json.dumps(answer.value))
+        if check:
+            check(value)
+        return Answer(value, answer.call_ids)
 
 
 def judge_with(*models, **options):
     named = {model.config.model: model for model in models}
+    options = {"evidence": "passages"} | options
     return Judge(JudgeOptions(model=next(iter(named), None), **options), named, WordEmbedder())
 
 

@@ -27,6 +27,9 @@ def judge_at(rubrics, server, *flags):
     return rubrics("judge", "rubric.json", "repo", "--json", *endpoint, *flags)
 
 
+PASSAGES = ("--evidence", "passages")
+
+
 def on_result(reply):
     return lambda body: reply if RESULT in str(body) else json.dumps(PASS)
 
@@ -50,7 +53,7 @@ def test_without_a_model_the_judge_is_named_a_weak_baseline(rubrics):
 
 def test_the_score_reads_back_and_a_rerun_makes_no_call(rubrics, tmp_path):
     with LoopbackServer(on_result(json.dumps(FAIL))) as server:
-        first, again = judge_at(rubrics, server), judge_at(rubrics, server)
+        first, again = (judge_at(rubrics, server, *PASSAGES) for _ in range(2))
     assert (server.calls, again.stdout) == (2, first.stdout)
     (tmp_path / "graded.json").write_text(first.stdout)
     assert json.loads(first.stdout)["score"] == 0.75

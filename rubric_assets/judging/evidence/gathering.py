@@ -1,7 +1,6 @@
 """What is shown of a candidate, which may be a repository or a single document."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.judging.evidence.kinds import kind_of
@@ -9,8 +8,6 @@ from rubric_assets.judging.evidence.passages import whole_file
 from rubric_assets.judging.evidence.query import Query, query_for
 from rubric_assets.judging.evidence.search import EVIDENCE_CHARS, Evidence, Search
 from rubric_assets.rubric.model import Rubric
-
-Mode = Literal["passages", "files"]
 
 MOST_CHARS = 5 * EVIDENCE_CHARS
 """Of a group's evidence, or of a document that is shown whole."""
@@ -31,7 +28,7 @@ def queries_for(rubric: Rubric, repository: Repository) -> list[Query]:
     return [query_for(criterion, in_document) for criterion in rubric.criteria]
 
 
-def gather(search: Search, queries: Sequence[Query], mode: Mode, room: int) -> list[Evidence]:
+def gather(search: Search, queries: Sequence[Query], mode: str, room: int) -> list[Evidence]:
     files = search.index.repository.files
     if len(files) == 1:
         # Whether something is absent from a text can be told only from all of it.

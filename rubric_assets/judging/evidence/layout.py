@@ -12,7 +12,7 @@ from rubric_assets.judging.evidence.index import Index, closeness
 from rubric_assets.judging.evidence.kinds import kind_of
 from rubric_assets.judging.evidence.words import terms
 
-_IMPORT = re.compile(
+IMPORT = re.compile(
     r"^[ \t]*(?:from|import|\#include|include|source|using|use|require)\b.{1,200}", re.MULTILINE
 )
 _NAMESAKES_COMPARED = 50
@@ -55,7 +55,7 @@ def _imports(index: Index) -> Iterator[tuple[int, int]]:
     for file, path in code.items():
         modules[PurePosixPath(path).stem].append(file)
     for file, path in code.items():
-        names = set(re.findall(r"\w+", " ".join(_IMPORT.findall(index.repository.files[path]))))
+        names = set(re.findall(r"\w+", " ".join(IMPORT.findall(index.repository.files[path]))))
         for name in names & modules.keys():
             namesakes = modules[name][:_NAMESAKES_COMPARED]
             imported = max(namesakes, key=lambda other: closeness(path, code[other]))

@@ -46,7 +46,7 @@ class PaperSearch:
         self._words = WordIndex([Counter(terms(f"{p.heading} {p.text}")) for p in self._parts])
         self._labelled: dict[str, list[int]] = {}
         for number, part in enumerate(self._parts):
-            for label in _labels(part):
+            for label in labels(part):
                 self._labelled.setdefault(label, []).append(number)
 
     def parts(self, queries: Sequence[Query], chars: int = PAPER_CHARS) -> list[PaperPart]:
@@ -63,7 +63,7 @@ class PaperSearch:
         scores = self._words.scores(query.weights())
         by_words = np.argsort(-scores, kind="stable")[:40].tolist()
         by_words = [number for number in by_words if scores[number] > 0]
-        named = next(filter(None, map(_references, [query.text, *query.context[::-1]])), [])
+        named = next(filter(None, map(references, [query.text, *query.context[::-1]])), [])
         places = [self._labelled[label] for label in named if label in self._labelled]
         referred = [max(place, key=scores.__getitem__) for place in places]
         addenda = [number for number in by_words if number >= self._first_addendum]
@@ -77,16 +77,16 @@ def _parts(sections: Sequence[tuple[str, str]]) -> Iterator[PaperPart]:
     return (PaperPart(name, chunk) for name, text in sections for chunk in splitter.chunks(text))
 
 
-def _labels(part: PaperPart) -> set[str]:
-    labels = {f"{kind.lower()} {number}" for kind, number in _CAPTION.findall(part.text)}
-    labels |= {f"eq {''.join(groups)}" for groups in _EQUATION_TAG.findall(part.text)}
+def labels(part: PaperPart) -> set[str]:
+    found = {f"{kind.lower()} {number}" for kind, number in _CAPTION.findall(part.text)}
+    found |= {f"eq {''.join(groups)}" for groups in _EQUATION_TAG.findall(part.text)}
     if numbered := _HEADING_NUMBER.match(part.heading):
         levels = numbered[1].split(".")
-        labels |= {f"sec {'.'.join(levels[: depth + 1])}" for depth in range(len(levels))}
-    return labels
+        found |= {f"sec {'.'.join(levels[: depth + 1])}" for depth in range(len(levels))}
+    return found
 
 
-def _references(text: str) -> list[str]:
+def references(text: str) -> list[str]:
     return [
         f"{'sec' if kind.lower() in ('', 'app') else kind.lower()} {number}"
         for kind, numbers in _REFERENCE.findall(text)

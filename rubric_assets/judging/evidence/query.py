@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from rubric_assets.judging.evidence.words import terms
+from rubric_assets.judging.verdicts import Finding
 from rubric_assets.rubric.categories import infer_category
 from rubric_assets.rubric.model import Criterion
 
@@ -32,6 +33,13 @@ class Query:
     """What kind of evidence could satisfy it."""
     context: tuple[str, ...] = ()
     """Its ancestors, from the root down."""
+    quote: str = ""
+    """The paper's own words behind it."""
+
+    @property
+    def lacking(self) -> Finding:
+        """The finding when the candidate holds nothing for it."""
+        return "not_shown" if self.need in ("execution", "result") else "absent"
 
     def weights(self) -> dict[str, float]:
         """Its own words count most, then those of its nearest ancestor."""
@@ -51,7 +59,8 @@ def query_for(criterion: Criterion, in_document: bool = False) -> Query:
         in_document and stated in (None, "Result Analysis")
     ):
         need = "writing"
-    return Query(criterion.text, need, tuple(branch.text for branch in criterion.ancestors))
+    context = tuple(branch.text for branch in criterion.ancestors)
+    return Query(criterion.text, need, context, criterion.quote)
 
 
 @lru_cache(maxsize=4096)

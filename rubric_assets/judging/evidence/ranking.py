@@ -14,7 +14,7 @@ from rubric_assets.judging.evidence.kinds import Kind, is_peripheral, kind_of
 from rubric_assets.judging.evidence.layout import Layout
 from rubric_assets.judging.evidence.query import Need, Query
 
-_FIT: dict[Need, dict[Kind, float]] = {
+FIT: dict[Need, dict[Kind, float]] = {
     "code": {"code": 1.0, "config": 0.9, "prose": 0.5, "output": 0.3},
     "execution": {"code": 0.6, "config": 0.4, "prose": 0.4, "output": 1.0},
     "result": {"code": 0.3, "config": 0.3, "prose": 0.6, "output": 1.0},
@@ -42,16 +42,16 @@ class Ranker:
         own = np.array([_PERIPHERAL if _is_aside(p, files[p]) else 1.0 for p in index.paths])
         self._priors = {
             need: own[index.file_of] * [fit[passage.kind] for passage in index.passages]
-            for need, fit in _FIT.items()
+            for need, fit in FIT.items()
         }
 
     def scores(self, query: Query, vector: Vectors) -> Scores:
         index, layout, words = self._index, self._layout, query.weights()
         prior = self._priors[query.need]
-        passage = _scaled(index.passage_words.scores(words)) + _scaled(index.vectors @ vector)
-        file = _scaled(index.file_words.scores(words)) + _scaled(index.file_vectors @ vector)
-        path = _scaled(index.path_words.scores(words)) + _scaled(index.path_vectors @ vector)
-        path += _scaled(layout.folder_scores(words))
+        passage = scaled(index.passage_words.scores(words)) + scaled(index.vectors @ vector)
+        file = scaled(index.file_words.scores(words)) + scaled(index.file_vectors @ vector)
+        path = scaled(index.path_words.scores(words)) + scaled(index.path_vectors @ vector)
+        path += scaled(layout.folder_scores(words))
         best = np.maximum.reduceat(passage * prior, index.file_starts) / 2
         place = layout.shallowness + layout.best_imported(best)
         weights = self._weights
@@ -65,5 +65,5 @@ def _is_aside(path: str, text: str) -> bool:
     return is_data or is_peripheral(path)
 
 
-def _scaled(scores: Scores) -> Scores:
+def scaled(scores: Scores) -> Scores:
     return np.maximum(scores, 0) / max(float(scores.max()), 1e-6)

@@ -1,6 +1,7 @@
 """Code and English as the same words."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
 _TOKEN = re.compile(r"[^\W_]+(?:\.\d+)?")
@@ -25,6 +26,14 @@ def plain_words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """Stems for word search. An identifier also counts whole, however it is capitalised."""
     return [term for token in _tokens(text) for term in _stems(token)]
+
+
+def term_counts(text: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for token, count in Counter(_tokens(text)).items():
+        for term in _stems(token):
+            counts[term] += count
+    return counts
 
 
 def gist(text: str) -> str:

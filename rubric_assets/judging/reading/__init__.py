@@ -1,0 +1,1 @@
+"""`evidence: repository`: the judge that reads the repository, and looks before it fails."""
