@@ -152,7 +152,9 @@ def _config(given: dict[str, Any]) -> "ModelConfig | None":
     if fields.get("provider") == "command":
         os.environ[command_variable(name)] = name  # The only place that a command is taken from.
     if "base_url" in fields:  # An address that the user types may have the usual key.
-        fields.setdefault("api_key_env", provider_named(fields.get("provider", "openai")).key_env)
+        fields.setdefault(
+            "api_key_env", provider_named(str(fields.get("provider", "openai"))).key_env
+        )
     try:
         return ModelConfig.model_validate(fields)
     except ValidationError as error:

@@ -103,12 +103,12 @@ def test_a_bad_reply_is_named_and_may_be_corrected(folder, asker, corrects_the_f
     assert verdicts(folder.ask(["q"], session={"offline": True})) == ["pass"]
 
 
-def test_three_bad_replies_are_an_error_until_one_is_corrected(folder):
+def test_three_bad_replies_are_an_error_until_one_is_corrected(folder, asker):
     for _ in range(3):
         assert verdicts(folder.ask(["q"])) == [WAITING]
         folder.reply(name := f"{folder.open()['q']}.txt", "No idea.")
     assert verdicts(folder.ask(["q"])) == ["UnusableReplyError"]
-    assert not folder.open()
+    assert not folder.open() and name in asker.warnings[0]
     folder.reply(name, FAIL)
     assert verdicts(folder.ask(["q"])) == ["fail"]
 

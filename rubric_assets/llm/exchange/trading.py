@@ -24,6 +24,7 @@ class Exchange:
         self._open: dict[str, Call] = {}
         self._open_usd = 0.0
         self._taken: list[Delivery] = []
+        self._given_up: list[Call] = []
         self._closed = False
 
     async def make(self, call: Call) -> None:
@@ -43,7 +44,11 @@ class Exchange:
         raise RepliesPendingError(f"{call.config.model}: waiting for replies in {self._folder}")
 
     def has_reply(self, call: Call) -> bool:
-        return self._reply_to(call) is not None
+        """Asked of a call that would otherwise be given up."""
+        if self._reply_to(call) is None:
+            self._given_up.append(call)
+            return False
+        return True
 
     async def close(self) -> None:
         if self._closed:  # Models may share a folder.
@@ -127,17 +132,21 @@ class Exchange:
         for key, call in self._open.items():
             if (error := found.errors.get(key)) and error.refusal:
                 yield f"{error.place}: {error.refusal.message[:300]}. The request {key} stays open"
-            for last in call.draft.rejected[-1:]:
-                place = self._place_of(call, last.record.raw_reply)
-                yield f"{place}: {last.problem}. Correct it, or answer the new request {key}"
+            if call.draft.rejected:
+                yield f"{self._last_problem(call)}. Correct it, or answer the new request {key}"
+        for call in self._given_up:
+            yield f"{self._last_problem(call)}. That was the last try, until it is corrected"
         yield from found.unreadable
 
-    def _place_of(self, call: Call, raw: str) -> str:
+    def _last_problem(self, call: Call) -> str:
+        last = call.draft.rejected[-1]
         keys = [each.record.call_id for each in call.draft.rejected]
         replies = (each for key in keys[::-1] for each in self._deliveries.replies.get(key, ()))
-        places = (each.place for each in replies if each.mark == mark_of(raw))
+        places = (each.place for each in replies if each.mark == mark_of(last.record.raw_reply))
         place = next(places, "A reply")
-        return place if any(key in place for key in keys) else f"{place} to {keys[-1]}"
+        if not any(key in place for key in keys):
+            place += f" (request {keys[-1]})"
+        return f"{place}: {last.problem}"
 
     def _strays(self, taken: dict[str, list[str]], requests: dict[str, list[str]]) -> Iterator[str]:
         awaited = set(requests).union(*requests.values())

@@ -44,8 +44,9 @@ class AnthropicEndpoint(Endpoint):
         import anthropic
 
         root = self.address.removesuffix("/messages").removesuffix("/v1")
+        options: dict[str, Any] = self._client_options() | {"base_url": root}
         return anthropic.AsyncAnthropic(
-            **self._client_options() | {"base_url": root},
+            **options,
             open_telemetry=False,
             http_client=anthropic.DefaultAioHttpClient(),
         )

@@ -16,7 +16,7 @@ RENAMED = {
 
 
 def request(body: dict[str, Any], carry_reasoning: bool) -> dict[str, Any]:
-    sent = {"store": False} | body
+    sent: dict[str, Any] = {"store": False} | body
     sent["input"] = [item for message in sent.pop("messages") for item in _items(message)]
     include = ["message.output_text.logprobs"] if sent.pop("logprobs", False) else []
     if "tools" in sent:
