@@ -15,7 +15,8 @@ _RESULT, _HOW = "RESULT OF", "HOW TO REPLY"
 _HEADING = re.compile(rf"^(=+) (?:{'|'.join([*_TITLES.values(), _RESULT, _HOW])})", re.MULTILINE)
 _CALLING = """\
 You work through the tools below, which are run for you. To call one or more, reply with one JSON \
-object and nothing else, and stop there: their results will come in the next request.
+object and nothing else, and stop there: their results will come in the next request. \
+Once you need no more tools, give your closing reply in their place.
 
 {"tool_calls": [{"name": "<a tool's name>", "arguments": {<as its JSON schema says>}}]}"""
 

@@ -44,10 +44,11 @@ class ModelConfig(Options):
     """The model's name at its endpoint, or on Hugging Face."""
     provider: ProviderName = "openai"
     """`openai` is any OpenAI-compatible endpoint; `anthropic` is Anthropic's own API;
-    `local` runs the model in this process;
+    `local` runs the model in this process; `command` runs a program;
     `files` writes requests to a folder, and reads the replies from it."""
     base_url: str | None = None
-    """Such as http://localhost:8000/v1. Left out: OPENAI_BASE_URL, or else OpenAI."""
+    """Such as http://localhost:8000/v1. Left out: OPENAI_BASE_URL or ANTHROPIC_BASE_URL,
+    or else the provider's own."""
     api: Literal["chat", "responses"] | None = None
     """Which of OpenAI's APIs to use. Left out: chat, unless the endpoint asks for responses."""
     revision: str | None = None
