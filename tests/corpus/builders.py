@@ -50,22 +50,41 @@ def document(body, preamble=""):
 
 def pdf(*pages):
     """Each page is a list of lines: (text, size, bold, space above)."""
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        f"<< /Type /Pages /Count {len(pages)} /Kids "
-        f"[{' '.join(f'{5 + 2 * n} 0 R' for n in range(len(pages)))}] >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Times-Roman >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Times-Bold >>",
-    ]
+    streams = []
     for lines in pages:
         y, stream = 760, ""
         for text, size, bold, above in lines:
             y -= 1.2 * size + above
-            escaped = text.replace("(", "\\(").replace(")", "\\)")
-            stream += f"BT /F{int(bold)} {size} Tf 72 {y:.1f} Td ({escaped}) Tj ET\n"
+            stream += put(text, 72, y, size, font=int(bold))
+        streams.append(stream)
+    return drawn_pdf(*streams)
+
+
+def put(text, x, y, size=10, font=0):
+    """Fonts: 0 roman, 1 bold, 2 TeX's large operators, 3 Zapf Dingbats."""
+    escaped = text.replace("(", "\\(").replace(")", "\\)")
+    return f"BT /F{font} {size} Tf {x} {y:.1f} Td ({escaped}) Tj ET\n"
+
+
+def rule(left, right, y):
+    return f"{left} {y} {right - left} 0.4 re f\n"
+
+
+def drawn_pdf(*pages):
+    """Each page is its stream of drawing commands."""
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Count {len(pages)} /Kids "
+        f"[{' '.join(f'{7 + 2 * n} 0 R' for n in range(len(pages)))}] >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Times-Roman >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Times-Bold >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /CMEX10 >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /ZapfDingbats >>",
+    ]
+    for stream in pages:
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
-            " /Resources << /Font << /F0 3 0 R /F1 4 0 R >> >> >>",
+            " /Resources << /Font << /F0 3 0 R /F1 4 0 R /F2 5 0 R /F3 6 0 R >> >> >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}endstream",
         ]
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from benchmarks import paper_numbers
 from benchmarks.papers import measure, pairs
 from rubric_assets.corpus.discovery import find_papers
 from rubric_assets.corpus.reading import read_paper
@@ -11,6 +12,7 @@ from tests.support.shared import DATA, needs_shared
 pytestmark = needs_shared
 PAPERS = DATA / "paperbench" / "papers"
 PAIRS = pairs(DATA / "paper_formats", PAPERS) if DATA.is_dir() else []
+TYPESET = [(file, expected) for file, expected in PAIRS if file.suffix != ".md"]
 
 
 @pytest.mark.parametrize(("file", "expected"), PAIRS, ids=[file.name for file, _ in PAIRS])
@@ -47,3 +49,9 @@ def test_the_title_is_found_without_the_metadata(read):
 def test_the_domain_is_the_topic():
     topics = {source.id: source.topic for source in find_papers(DATA / "checklists")}
     assert (topics["CIForm"], topics["min-p"]) == ("Biology", "ML")
+
+
+@pytest.mark.parametrize(("file", "expected"), TYPESET, ids=[file.name for file, _ in TYPESET])
+def test_numbers_and_rows_come_through_unchanged(file, expected):
+    kept = paper_numbers.measure(read_paper(file).text, file, expected)
+    assert min(kept.shares()) >= (0.98 if file.is_dir() else 0.95)

@@ -1,11 +1,16 @@
 """HTML: a publisher's page, arXiv's rendering, or a word processor's export."""
 
 import re
+from collections import defaultdict
 from html.parser import HTMLParser
 
 from rubric_assets.corpus.formats.headings import USUAL
+from rubric_assets.corpus.formats.html_inline import around, is_formula_picture, is_hidden
+from rubric_assets.corpus.formats.mathml import Formula
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline
+from rubric_assets.corpus.formats.scripts import settled
 from rubric_assets.corpus.formats.text import read_plain
+from rubric_assets.corpus.formats.unread import Unread
 
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 _BLOCKS = _HEADINGS | {
@@ -13,10 +18,15 @@ _BLOCKS = _HEADINGS | {
     *("figure", "figcaption", "caption", "pre", "ul", "ol", "body", "title", "hr"),
 }
 _IGNORED = {
-    *("script", "style", "nav", "footer", "noscript", "template", "svg", "button", "select"),
+    *("script", "style", "nav", "footer", "noscript", "template", "button", "select"),
     "dialog",
 }
-_IGNORED_CLASSES = frozenset(("ltx_page_header", "ltx_page_footer", "ltx_TOC", "katex-html"))
+_IGNORED_CLASSES = frozenset(
+    ("ltx_page_header", "ltx_page_footer", "ltx_TOC", "katex-html", "MathJax_Preview")
+)
+# LaTeXML sets a table inside a paragraph or a box as spans.
+_TABLE_CLASSES = {"ltx_tabular": "table", "ltx_tr": "tr", "ltx_td": "td"}
+_EMBEDDED = "Tables, formulas and frames that the page holds as pictures or takes from other files"
 _VOID = {
     *("br", "hr", "img", "input", "link", "meta", "col", "source", "wbr", "area", "base"),
     *("embed", "track"),
@@ -33,8 +43,8 @@ def read_html(source: str) -> Outline:
     if len(headings) < 2:
         texts = [block.text if isinstance(block, Heading) else block for block in page.blocks]
         plain = read_plain("\n\n".join(texts))
-        return Outline(title or plain.title, plain.blocks)
-    return Outline(title, page.blocks)
+        return Outline(title or plain.title, plain.blocks, page.unread.sentences())
+    return Outline(title, page.blocks, page.unread.sentences())
 
 
 def table_text(source: str) -> str:
@@ -61,7 +71,7 @@ class _Table:
         return row[first]
 
     def text(self) -> str:
-        rows = ([" ".join("".join(cell).split()) for cell in row] for row in self.rows)
+        rows = ([" ".join(settled("".join(cell)).split()) for cell in row] for row in self.rows)
         return "\n".join(f"| {' | '.join(row)} |" for row in rows if any(row))
 
 
@@ -72,13 +82,20 @@ class _Page(HTMLParser):
         super().__init__()
         self.blocks: list[Block] = []
         self.titles: dict[str, str] = {}
+        self.unread = Unread()
         self._text: list[str] = []
+        self._inline: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        """For each open element, by tag: what closes its text, and the tag that it stands for."""
+        self._formula: Formula | None = None
+        self._in_drawing = self._in_table_figure = False
         self._kind = "p"
         self._ignoring: list[str] = []
         self._table = _Table()
         self._tables_open = 0
         self.feed(_COMMENT.sub("", source))
         self.close()
+        if self._formula:
+            self._text.append(self._formula.text())
         if self._tables_open:
             self._end_table()
         self._flush()
@@ -87,35 +104,85 @@ class _Page(HTMLParser):
         attributes = {name: value or "" for name, value in attrs}
         if self._ignoring:
             self._ignoring += [tag] * (tag == self._ignoring[0])
-        elif tag == "math" and attributes.get("alttext"):
-            self._text.append(f"${attributes['alttext']}$")
-            self._ignoring = [tag]
+        elif self._formula:
+            self._formula.start(tag, attributes)
         elif _is_ignored(tag, attributes):
             self._ignoring = [tag]
+        elif tag.removeprefix("mml:") == "math":
+            self._formula = Formula(attributes.get("alttext", ""))
         elif tag == "meta" and attributes.get("name") == "citation_title":
             self.titles["meta"] = attributes.get("content", "")
-        elif tag == "table" or self._tables_open:
-            self._start_in_table(tag, attributes)
-        elif tag in _BLOCKS and not (self._kind in _HEADINGS and tag == "div"):
-            self._flush()
-            self._kind = tag
-        elif tag in ("br", "sup"):
-            self._text.append({"br": "\n", "sup": "^"}[tag])
+        elif tag in ("svg", "foreignobject"):
+            # arXiv draws a coloured box, and sets its text inside the drawing.
+            self._in_drawing = tag == "svg"
+        elif tag in ("img", "iframe", "embed", "object"):
+            self._picture(tag, attributes)
+        else:
+            self._start_text(tag, attributes)
 
     def handle_endtag(self, tag: str) -> None:
         if self._ignoring:
             if tag == self._ignoring[0]:
                 self._ignoring.pop()
-        elif tag == "table" and self._tables_open:
+        elif self._formula and (tag.removeprefix("mml:") == "math" or tag in _BLOCKS):
+            self._text.append(self._formula.text())
+            self._formula = None
+        elif self._formula:
+            self._formula.end(tag)
+        elif tag in ("svg", "foreignobject"):
+            self._in_drawing = tag != "svg"
+        else:
+            closing, tag = self._inline[tag].pop() if self._inline[tag] else ("", tag)
+            self._text.append(closing)
+            self._end_element(tag)
+
+    def handle_data(self, data: str) -> None:
+        if self._ignoring or self._in_drawing:
+            return
+        if self._formula:
+            self._formula.add(data)
+        else:
+            self._text.append(data if self._kind == "pre" else re.sub(r"\s+", " ", data))
+
+    def _start_text(self, tag: str, attributes: dict[str, str]) -> None:
+        classes = attributes.get("class", "").split()
+        role = next((_TABLE_CLASSES[name] for name in classes if name in _TABLE_CLASSES), tag)
+        opening, closing = around(tag, attributes)
+        if tag not in _VOID:
+            self._inline[tag].append((closing, role))
+        if tag == "figure":
+            self._in_table_figure = any("table" in name.lower() for name in classes)
+        if role == "table" or self._tables_open:
+            self._start_in_table(role, attributes)
+        elif tag in _BLOCKS and not (self._kind in _HEADINGS and tag == "div"):
+            self._flush()
+            self._kind = tag
+        elif tag == "br":
+            self._text.append("\n")
+        self._text.append(opening)
+
+    def _end_element(self, tag: str) -> None:
+        self._in_table_figure &= tag != "figure"
+        if tag == "table" and self._tables_open:
             self._tables_open -= 1
             if not self._tables_open:
                 self._end_table()
         elif tag in _BLOCKS and not self._tables_open:
             self._flush()
 
-    def handle_data(self, data: str) -> None:
-        if not self._ignoring:
-            self._text.append(data if self._kind == "pre" else re.sub(r"\s+", " ", data))
+    def _picture(self, tag: str, attributes: dict[str, str]) -> None:
+        """Pictures are not read. One that stands for text gives its description, or is named."""
+        address = attributes.get("src") or attributes.get("data") or tag
+        name = "a picture" if address.startswith("data:") else address.rpartition("/")[2][:80]
+        description = attributes.get("alt", "").strip()
+        if is_hidden(attributes) or self._in_drawing:
+            return
+        stands_for_text = self._tables_open or is_formula_picture(attributes)
+        if stands_for_text and description and not description.startswith(("Refer to", "[Unc")):
+            self._text.append(f" {description} ")
+        elif stands_for_text or self._in_table_figure or tag != "img":
+            self.unread.add(_EMBEDDED, name)
+            self._text.append(f" (not read: {name}) ")
 
     def _start_in_table(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table":
@@ -132,10 +199,10 @@ class _Page(HTMLParser):
                 self._flush()
             self._table.rows.append([])
         elif self._tables_open == 1 and tag in ("td", "th"):
-            spans = (_span(attributes.get(name, "")) for name in ("colspan", "rowspan"))
+            spans = (_span(attributes, name) for name in ("colspan", "rowspan"))
             self._text = self._table.open_cell(*spans)
-        elif tag in _BLOCKS or tag in ("br", "td", "th", "sup"):
-            self._text.append("^" if tag == "sup" else " ")
+        elif tag in _BLOCKS or tag in ("br", "td", "th"):
+            self._text.append(" ")
 
     def _end_table(self) -> None:
         if self._table.rows:
@@ -143,7 +210,7 @@ class _Page(HTMLParser):
             self._table, self._text = _Table(), []
 
     def _flush(self) -> None:
-        text, kind = "".join(self._text), self._kind
+        text, kind = settled("".join(self._text)), self._kind
         self._text, self._kind = [], "p"
         if kind != "pre":
             text = "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
@@ -164,8 +231,12 @@ def _is_ignored(tag: str, attributes: dict[str, str]) -> bool:
         return False
     by_role = attributes.get("role") in ("navigation", "banner", "contentinfo")
     by_class = not _IGNORED_CLASSES.isdisjoint(attributes.get("class", "").split())
-    return tag in _IGNORED or tag == "annotation" or by_role or by_class
+    # MathJax keeps a formula's LaTeX in a script.
+    is_formula = tag == "script" and attributes.get("type", "").startswith("math/tex")
+    return (tag in _IGNORED and not is_formula) or by_role or by_class or is_hidden(attributes)
 
 
-def _span(value: str) -> int:
+def _span(attributes: dict[str, str], name: str) -> int:
+    by_class = re.search(rf"ltx_{name}_([0-9]+)", attributes.get("class", ""))
+    value = by_class[1] if by_class else attributes.get(name, "")
     return min(max(int(value), 1), _MOST_SPANNED) if re.fullmatch(r"[0-9]{1,4}", value) else 1

@@ -5,6 +5,8 @@ import re
 _OPEN, _CLOSE = "\x0e", "\x0f"
 RAISE, LOWER, END = f"^{_OPEN}", f"_{_OPEN}", _CLOSE
 """Enclose a script until `settled` sees what follows it."""
+SEAM = "\x05"
+"""Where the type changes or a gap is left: digits on its two sides are two numbers."""
 
 _SCRIPT = re.compile(f"([_^]){_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
 _PLAIN = re.compile(r"[-−+±]?[^\W_]+(?:[.,][^\W_]+)*|\d+(?:[,–-]\d+)*|[^\w\s]+")
@@ -30,7 +32,7 @@ def term(text: str) -> str:
 
 
 def settled(text: str) -> str:
-    """With braces around each script whose end would else be in doubt."""
+    """With braces around each script whose end would else be in doubt, and without seams."""
 
     def written(match: re.Match[str]) -> str:
         content = match[2].strip()
@@ -41,6 +43,7 @@ def settled(text: str) -> str:
         braced = runs_on or not _PLAIN.fullmatch(content)
         return match[1] + (f"{{{content}}}" if braced else content) + space
 
+    text = re.sub(f"(?<=[0-9]){SEAM}+(?=[0-9])", " ", text).replace(SEAM, "")
     for _ in range(_MOST_NESTED):
         if _OPEN not in text:
             break

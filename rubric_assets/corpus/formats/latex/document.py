@@ -11,7 +11,6 @@ from rubric_assets.corpus.formats.latex.literals import restore_literals
 from rubric_assets.corpus.formats.latex.source import read_source
 from rubric_assets.corpus.formats.latex.text import HEADING, REFERENCE, Renderer, without_marks
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline
-from rubric_assets.corpus.formats.scripts import settled
 from rubric_assets.corpus.formats.unread import Unread
 from rubric_assets.errors import InputError
 
@@ -57,11 +56,11 @@ def _outline(document: Expanded, bibliography: str) -> Outline:
     rendered = re.sub(
         f"{REFERENCE}(\\w+):(.*?){REFERENCE}",
         lambda match: _reference(match[1], match[2].split(","), counters.labels, unread),
-        settled(without_marks(rendered)),
+        without_marks(rendered),
     )
     name = renderer.render(group(text, title.end())[0]) if title else ""
     return Outline(
-        restore_literals(settled(without_marks(name))),
+        restore_literals(without_marks(name)),
         [_block(part.strip()) for part in re.split(r"\n\s*\n", rendered)],
         unread.sentences(),
     )

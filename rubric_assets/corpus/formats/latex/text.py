@@ -12,16 +12,14 @@ from rubric_assets.corpus.formats.latex.counters import Counters, Target
 from rubric_assets.corpus.formats.latex.literals import restore_literals
 from rubric_assets.corpus.formats.latex.standard import PSEUDOCODE
 from rubric_assets.corpus.formats.latex.symbols import number, signs, unit
-from rubric_assets.corpus.formats.scripts import fraction, raised
+from rubric_assets.corpus.formats.scripts import SEAM, fraction, raised, settled
 from rubric_assets.corpus.formats.unread import Unread
 
 HEADING = "\x01"
 REFERENCE = "\x02"
 """Encloses `command:labels`, to be resolved when all labels are known."""
 _CELL, _ROW = "\x03", "\x04"
-_SEAM = "\x05"
-"""Where the type changes or a gap is left: digits on its two sides are two numbers."""
-_SEAMS = (
+_AT_SEAMS = (
     *commands.SIZES,
     *("hspace", "hfill", "linebreak", "color", "textcolor", "fontsize", "scalebox", "raisebox"),
 )
@@ -58,7 +56,7 @@ class Renderer(latex2text.LatexNodes2Text):
         for node in filter(None, nodelist or ()):
             is_group = node.isNodeType(latexwalker.LatexGroupNode)
             # The groups that follow an unknown command are its arguments, each a thing of its own.
-            parts.append(_SEAM * (after_unknown and is_group) + self.node_to_text(node))
+            parts.append(SEAM * (after_unknown and is_group) + self.node_to_text(node))
             if node.isNodeType(latexwalker.LatexMacroNode):
                 after_unknown = self.latex_context.get_macro_spec(node.macroname) is None
                 if not node.nodeargd or not node.nodeargd.argnlist:
@@ -76,7 +74,7 @@ class Renderer(latex2text.LatexNodes2Text):
         text = self._macro(name, arguments)
         if text is None:
             text = self._by_library(node, arguments)
-        return _SEAM * (name in _SEAMS) + text
+        return SEAM * (name in _AT_SEAMS) + text
 
     def _macro(self, name: str, arguments: list[Node]) -> str | None:
         if name in commands.EMBEDDED or (name == "includegraphics" and self._stands_for_text()):
@@ -97,7 +95,7 @@ class Renderer(latex2text.LatexNodes2Text):
             shown = [self._shown([argument]) for argument in arguments]
             return commands.FORMS[name][1].format(*shown, *[""] * 6)
         if name in commands.FRACTIONS:
-            return _SEAM + fraction(self._shown(arguments[-2:-1]), self._shown(arguments[-1:]))
+            return SEAM + fraction(self._shown(arguments[-2:-1]), self._shown(arguments[-1:]))
         if name in commands.QUANTITIES:
             given = list(zip(commands.QUANTITIES[name], map(_raw, arguments[1:]), strict=False))
             numbers = " to ".join(number(text) for kind, text in given if kind == "n")
@@ -126,7 +124,7 @@ class Renderer(latex2text.LatexNodes2Text):
                 return signs()[name]
             if not arguments and name[:1].isalpha() and not name.startswith(_STYLES):
                 self._unread.add(_UNKNOWN, f"\\{name}")
-            return _SEAM + self._shown(arguments[-1:])
+            return SEAM + self._shown(arguments[-1:])
         try:
             return str(super().macro_node_to_text(node))
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -244,9 +242,8 @@ class Renderer(latex2text.LatexNodes2Text):
 
 
 def without_marks(text: str) -> str:
-    """Without seams, and the cell and row marks that were outside any table."""
-    text = re.sub(f"(?<=[0-9]){_SEAM}+(?=[0-9])", " ", text).replace(_SEAM, "")
-    return text.replace(_CELL, " ").replace(_ROW, "\n")
+    """Without the cell and row marks that were outside any table, and those of scripts."""
+    return settled(text).replace(_CELL, " ").replace(_ROW, "\n")
 
 
 def _steps(text: str) -> str:

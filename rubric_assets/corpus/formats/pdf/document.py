@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 from rubric_assets.corpus.formats.headings import CAPTION
 from rubric_assets.corpus.formats.outline import Block, Heading, Outline, is_numeric
@@ -14,24 +15,39 @@ from rubric_assets.corpus.formats.pdf.layout import (
     title_lines,
     without_furniture,
 )
-from rubric_assets.corpus.formats.pdf.lines import BREAK, Line, read_lines
+from rubric_assets.corpus.formats.pdf.line_numbers import without_line_numbers
+from rubric_assets.corpus.formats.pdf.lines import Line, page_lines
+from rubric_assets.corpus.formats.pdf.missing import LEAST_LETTERS_A_PAGE, with_marks
+from rubric_assets.corpus.formats.pdf.pages import BREAK, read_pages
+from rubric_assets.corpus.formats.pdf.tables import with_tables
+from rubric_assets.corpus.formats.unread import Unread
 from rubric_assets.errors import InputError
 
-_LEAST_LETTERS_A_PAGE = 40
 _BROKEN_WORD = re.compile(rf"(?<![\w-])([\w-]+){BREAK}\s*(\w+(?:-\w+)*)")
 _RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[—–:.-] ?")
 
 
 def read_pdf(data: bytes, where: str) -> Outline:
-    lines = without_furniture(read_lines(data, where))
+    pages, lines = [], []
+    for number, page in enumerate(read_pages(data, where)):
+        lines += page_lines(page, number)
+        pages.append(replace(page, glyphs=[]))
+    lines = without_furniture(without_line_numbers(lines))
     letters = sum(character.isalpha() for line in lines for character in line.text)
-    if not lines or letters < _LEAST_LETTERS_A_PAGE * (lines[-1].page + 1):
+    if not lines or letters < LEAST_LETTERS_A_PAGE * (lines[-1].page + 1):
         raise InputError(
             f"{where}: the PDF has no text to read; it is probably scanned. Run it through OCR "
             "(`ocrmypdf`, for one), or give the paper's LaTeX or Markdown"
         )
     body = measure_body(lines)
     words = Counter(re.findall(r"\w+(?:-\w+)*", " ".join(_whole_words(lines)).lower()))
+    lines = [
+        line
+        for number, on_page in groupby(lines, lambda line: line.page)
+        for line in with_tables(list(on_page), pages[number].rules, body)
+    ]
+    unread = Unread()
+    lines = with_marks(lines, pages, unread)
     title = title_lines(lines, body)
     blocks: list[Block] = list(_paragraphs(lines[: title.start], body))
     done = title.stop
@@ -46,6 +62,7 @@ def read_pdf(data: bytes, where: str) -> Outline:
             Heading(_rejoined(b.text, words)) if isinstance(b, Heading) else _rejoined(b, words)
             for b in blocks
         ],
+        unread.sentences(),
     )
 
 
@@ -63,10 +80,13 @@ def _paragraphs(lines: Sequence[Line], body: Body) -> Iterator[Block]:
 
 
 def _separator(before: Line, line: Line, body: Body) -> str:
+    if before.is_row or line.is_row:
+        one_table = before.is_row and line.is_row and (before.page, before.y) == (line.page, line.y)
+        return "\n" if one_table else "\n\n"
     same_size = abs(before.size - line.size) < 0.1 * body.size
-    if before.text.endswith(BREAK) and same_size:
-        return " "
     caption = CAPTION.match(line.text)
+    if before.text.endswith(BREAK) and same_size and not caption:
+        return " "
     if (
         (caption and line.text[caption.end() :][:1] in (":", "."))
         or _RUN_IN_ABSTRACT.match(line.text)

@@ -15,7 +15,8 @@ from rubric_assets.corpus.formats.headings import (
     USUAL,
 )
 from rubric_assets.corpus.formats.numbering import could_be_numbered, in_sequence
-from rubric_assets.corpus.formats.pdf.lines import BREAK, Line
+from rubric_assets.corpus.formats.pdf.lines import Line
+from rubric_assets.corpus.formats.pdf.pages import BREAK
 
 _MOST_HEADING_LINES = 3
 _STATEMENT = re.compile(r"(?:Theorem|Lemma|Proposition|Corollary|Definition|Remark|Step) [A-Z\d]")
@@ -59,7 +60,7 @@ def measure_body(lines: Sequence[Line]) -> Body:
 
 
 def without_furniture(lines: Sequence[Line]) -> list[Line]:
-    """Without running heads, page numbers, arXiv's stamp, and a review copy's line numbers."""
+    """Without running heads, page numbers and arXiv's stamp."""
     pages = [list(page) for _, page in groupby(lines, lambda line: line.page)]
     repeats: dict[tuple[str, int], list[Line]] = defaultdict(list)
     furniture: set[Line] = set()
@@ -68,7 +69,6 @@ def without_furniture(lines: Sequence[Line]) -> list[Line]:
         for line in page:
             if min(max(heights) - line.y, line.y - min(heights)) < 2 * line.size:
                 repeats[_recurring_form(line)].append(line)
-        furniture |= _line_numbers(page)
     for group in repeats.values():
         if len({line.page for line in group}) >= max(2, len(pages) / 4):
             furniture.update(group)
@@ -80,12 +80,6 @@ def _recurring_form(line: Line) -> tuple[str, int]:
     if re.fullmatch(r"[0-9]{1,5}", line.text):
         return "", int(line.text) - line.page
     return re.sub(r"\d+", "0", line.text), round(line.y / 4)
-
-
-def _line_numbers(page: Sequence[Line]) -> set[Line]:
-    numbers = [line for line in page if line.text.isdecimal() and len(line.text) < 6]
-    steps = [(a, b) for a, b in pairwise(numbers) if int(b.text) == int(a.text) + 1]
-    return {line for step in steps for line in step} if len(steps) >= 25 else set()
 
 
 def title_lines(lines: Sequence[Line], body: Body) -> range:
@@ -111,7 +105,9 @@ def heading_lines(lines: Sequence[Line], body: Body, start: int) -> list[range]:
     apart = [
         index
         for index in range(start, len(lines))
-        if lines[index].upright and (index == start or _opens(lines[index - 1], lines[index], body))
+        if lines[index].upright
+        and not lines[index].is_row
+        and (index == start or _opens(lines[index - 1], lines[index], body))
     ]
     weights = {i: _weight(lines[i], body) for i in apart if could_be_numbered(lines[i].text)}
     numbered = in_sequence([line.text for line in lines], {i: w for i, w in weights.items() if w})
@@ -200,4 +196,4 @@ def _continues(before: Line, line: Line, spacing: float) -> bool:
     same_size = abs(before.size - line.size) < 0.3
     small_capitals = line.text.isupper() and 0.78 < line.size / max(before.size, 1) < 0.82
     close = before.page == line.page and 0 < before.y - line.y < spacing * before.size
-    return close and (same_size or small_capitals)
+    return close and not line.is_row and (same_size or small_capitals)
