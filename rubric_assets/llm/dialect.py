@@ -8,6 +8,7 @@ from typing import Literal
 
 SchemaIn = Literal["response_format", "prompt", "both"]
 Api = Literal["chat", "responses", "messages"]
+_OWN_WORDS = 400
 
 
 class Need(Enum):
@@ -15,10 +16,11 @@ class Need(Enum):
 
     RESPONSES = (
         r"v1/responses|responses (api|endpoint)|not a chat model|chatCompletion operation"
+        r"|unsupported_api_for_model|only\b.{0,30}\bresponses\b"
         r"|not (supported|accessible) (in|via|on) (the )?\S*chat/completions"
     )
     NO_SYSTEM_ROLE = (
-        r"system.{0,3}(role|message|prompt|instruction)|role\b.{0,40}\bsystem\b"
+        r"system.{0,3}(role|message|prompt|instruction)|role\b(?!\W+:\W+system).{0,40}\bsystem\b"
         r"|roles must alternate|developer instruction|only user and assistant"
     )
     REASONING_CONTENT = r"reasoning_content"
@@ -30,7 +32,8 @@ class Need(Enum):
     STREAM_FALSE = r"(?!)"  # Shown by a reply, not by a refusal.
 
     def is_shown_by(self, message: str) -> bool:
-        return bool(re.search(self.value, message, re.IGNORECASE))
+        # Further on, a refusal may quote the request, and with it a paper or its code.
+        return bool(re.search(self.value, message[:_OWN_WORDS], re.IGNORECASE))
 
 
 @dataclass

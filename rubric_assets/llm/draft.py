@@ -69,9 +69,10 @@ class Draft:
         """Change what we put into the last body and the endpoint may not take. False if nothing."""
         if refusal.cause not in (Cause.REJECTED, Cause.HICCUP, Cause.ADDRESS, Cause.TOO_LONG):
             return False
-        if self._changes_api(refusal) or self._meets_need(refusal):
+        too_long = refusal.cause == Cause.TOO_LONG
+        if not too_long and (self._changes_api(refusal) or self._meets_need(refusal)):
             return True
-        if self.more_room and (refusal.cause == Cause.TOO_LONG or refusal.names(*LIMIT_PARAMS)):
+        if self.more_room and (too_long or refusal.names(*LIMIT_PARAMS)):
             self.more_room = None
             return True
         if self.schema is not None and self.schema_in != "prompt" and self._blames_schema(refusal):

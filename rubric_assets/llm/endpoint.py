@@ -99,7 +99,9 @@ class Endpoint(ABC):
         message = refusal.message[:_MESSAGE_CHARACTERS].rstrip(".")
         said = f"{self._config.model} at {self.address}: {message}"
         wait = f" (it asks for a wait of {refusal.wait_s:,.0f} s)" if refusal.wait_s else ""
-        api = "; or whether the server has that `api`" if self.dialect.api == "responses" else ""
+        api = (
+            "; a server may also have only one `api`" if "api" in self._config.traits.takes else ""
+        )
         if self._config.api == "chat" and Need.RESPONSES.is_shown_by(refusal.message):
             return StopRunError(f"{said}. Set api to responses, or leave it out")
         fixes = {

@@ -37,6 +37,16 @@ def test_instructions_join_the_first_message_where_there_is_no_system_role(asker
     assert "response_format" in body and server.calls == 4
 
 
+def test_a_refusal_that_quotes_the_request_changes_only_what_it_is_about(asker, server):
+    def respond(body):
+        quoted = f"response_format is not permitted in {body['messages']} /v1/responses"
+        return error(400, quoted) if "response_format" in body else FAIL
+
+    server.respond = respond
+    assert verdicts(asker.ask(server.base_url, about_one_repository(1))) == ["fail"]
+    assert [body["messages"][0]["role"] for body in server.requests] == ["system"] * 2
+
+
 def test_a_stream_is_read_and_the_next_call_asks_for_none(asker, server):
     streamed = events({"content": FAIL[:5]}, {"content": FAIL[5:]})
     server.respond = lambda body: PASS if body.get("stream") is False else streamed
