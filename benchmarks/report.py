@@ -21,8 +21,8 @@ def measure(papers: int, folder: Path) -> tuple[float, ...]:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
 
         def show_verdicts() -> None:
-            page.locator("button.score").first.click()
-            page.locator("dialog .criterion").first.wait_for()
+            page.locator("a.score").first.click()
+            page.locator("dialog .totals").first.wait_for()
 
         opening, _ = timed(lambda: page.goto(report.as_uri()))
         showing, _ = timed(show_verdicts)

@@ -9,6 +9,7 @@ import duckdb
 
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_rows
+from rubric_assets.metrics.systems import system_rows
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.rubric.scoring import score
 from rubric_assets.warehouse.publish import build_database
@@ -67,8 +68,9 @@ def build(path: Path, rows: list[Row]) -> Path:
 def study_rows(size: Size) -> list[Row]:
     generator = random.Random(0)
     rows = [row for n in range(size.papers) for row in _paper_rows(n, size, generator)]
-    rubrics, metrics, scores = (
-        [row for row in rows if isinstance(row, kind)] for kind in (RubricRow, MetricRow, ScoreRow)
+    rubrics, metrics, scores, candidates = (
+        [row for row in rows if isinstance(row, kind)]
+        for kind in (RubricRow, MetricRow, ScoreRow, CandidateRow)
     )
     experiment = ExperimentRow(
         description="Random numbers in the shape of a study.",
@@ -79,7 +81,8 @@ def study_rows(size: Size) -> list[Row]:
         embedding="words",
         threshold=_OPTIONS.headline_threshold,
     )
-    return [experiment, *rows, *summary_rows(rubrics, metrics, scores, _OPTIONS)]
+    systems = system_rows(rubrics, candidates, scores, _OPTIONS)
+    return [experiment, *rows, *systems, *summary_rows(rubrics, metrics, scores, _OPTIONS)]
 
 
 def _paper_rows(number: int, size: Size, generator: random.Random) -> Iterator[Row]:

@@ -1,13 +1,15 @@
-"""The answer in words: which setting is best, and whether that is beyond noise."""
+"""The answer in words: which setting or system is best, and whether that is beyond noise."""
 
 from dataclasses import dataclass
 
+from rubric_assets.measures import METRICS
+from rubric_assets.measures.scores import CORRELATIONS
 from rubric_assets.metrics.intervals import ALPHA
 from rubric_assets.metrics.significance import fewest_papers
+from rubric_assets.report import notes, systems
 from rubric_assets.report.results import Record, Results, arm_name
 from rubric_assets.report.table import number
 
-_TITLES = {"pearson": "Pearson correlation", "f1": "semantic F1"}
 _YARDSTICKS = {
     "floor": "the floor",
     "imported": "the imported checklist",
@@ -19,14 +21,54 @@ _YARDSTICKS = {
 class Answer:
     headline: str
     sentences: list[str]
-    cautions: list[str]
+    section: str
+    """The part of the report that bears it out, which comes first."""
 
 
 def find_answer(results: Results) -> Answer:
+    """Of settings, where one that a model wrote was compared; otherwise of what is known."""
+    measured = [row for row in results.leaderboard if row[results.metric] is not None]
+    placed = [row for row in systems.places(results) if row["place"]]
+    if placed and all(row["origin"] in ("floor", "reviewed") for row in measured):
+        return _on_systems(results, placed)
+    return _on_settings(results, measured) if measured else _on_rubrics(results)
+
+
+def _on_systems(results: Results, placed: list[Record]) -> Answer:
+    best, *rivals = placed
+    name, score = best["system"], number(best["score"], ".3f")
+    if not rivals:
+        headline = f"{name} scores {score}."
+    elif rivals[0]["place"] == 1:
+        headline = f"No system is best: {name} and {rivals[0]['system']} tie at {score}."
+    elif best["worst_place"] == 1:
+        headline = f"{name} is the best system, and its lead is beyond noise."
+    else:
+        headline = f"{name} has the highest score, but its lead is within noise."
+    sentences = [
+        f"{row['system']} scores {_estimate(row, 'score', row['n_papers'], '.3f')}"
+        + (f"; its missing verdicts allow {row['possible']}." if row["possible"] else ".")
+        for row in placed[:2]
+    ]
+    return Answer(headline, [*sentences, _why_unranked(results)], "Systems")
+
+
+def _on_rubrics(results: Results) -> Answer:
+    (made,) = results.rows(
+        """SELECT count(*) AS n, count(DISTINCT paper) AS papers, avg(n_criteria) AS size
+        FROM rubrics WHERE experiment = $1 AND n_criteria > 0"""
+    )
+    if not made["n"]:
+        return Answer("No setting can be ranked.", ["The experiment has no rubric."], "Problems")
+    headline = (
+        f"{notes.count(made['n'], 'rubric')} for {notes.count(made['papers'], 'paper')}, "
+        f"with {made['size']:,.0f} criteria on average."
+    )
+    return Answer(headline, [_why_unranked(results)], "Rubrics")
+
+
+def _on_settings(results: Results, measured: list[Record]) -> Answer:
     metric = results.metric
-    measured = [row for row in results.leaderboard if row[metric] is not None]
-    if not measured:
-        return Answer("No setting can be ranked.", [_why_unranked(results)], _cautions(results))
     contenders = [row for row in measured if row["origin"] not in _YARDSTICKS] or measured
     best, *rivals = sorted(contenders, key=lambda row: -row[metric])
     tests = _Tests(results, best)
@@ -41,7 +83,7 @@ def find_answer(results: Results) -> Answer:
     if unranked := [arm_name(row) for row in results.leaderboard if row not in measured]:
         sentences.append(f"Not ranked, for want of a defined value: {', '.join(unranked)}.")
 
-    name, title = arm_name(best), _TITLES[metric]
+    name, title = arm_name(best), METRICS[metric].title + " correlation" * (metric in CORRELATIONS)
     above = [row for row in yardsticks if row["origin"] == "floor" and row[metric] >= best[metric]]
     if above:
         headline = f"No setting beats the floor, which uses no model, on {title}."
@@ -55,7 +97,7 @@ def find_answer(results: Results) -> Answer:
         headline = f"{name} has the highest {title}, but not every lead is beyond noise."
     else:
         headline = f"{name} has the highest {title}, but its lead is within noise."
-    return Answer(headline, [text for text in sentences if text], _cautions(results))
+    return Answer(headline, [text for text in sentences if text], "Results")
 
 
 class _Tests:
@@ -77,7 +119,7 @@ class _Tests:
         whom = f"{role} ({arm_name(other)})"
         if not (test := self._against(other)):
             return f"It shares no paper with {whom}, so the two cannot be compared."
-        papers = f"On the {_count(test['n_papers'], 'paper')} that both have"
+        papers = f"On the {notes.count(test['n_papers'], 'paper')} that both have"
         if abs(test["difference"]) < 0.0005:
             gap = f"is level with {whom}"
         else:
@@ -107,62 +149,41 @@ class _Tests:
 
 
 def _level(results: Results, best: Record) -> str:
-    metric = results.metric
-    low, high = best[f"{metric}_low"], best[f"{metric}_high"]
-    interval = "no interval" if low is None else f"95% interval {number(low)} to {number(high)}"
-    papers = _count(best["n_correlated" if metric == "pearson" else "n_matched"], "paper")
-    value = f"{number(best[metric])} ({interval}; {papers})"
-    if metric == "f1":
+    metric, name = METRICS[results.metric], arm_name(best)
+    value = _estimate(best, metric.name, best[f"{metric.name}_papers"])
+    if metric.basis != "scores":
         return (
-            f"Criteria of {arm_name(best)} match the reference's with a semantic F1 of {value}. "
-            "This compares wording only, as no correlation of scores is defined: that takes three "
-            "candidates of a paper whose scores differ."
+            f"Criteria of {name} match the reference's at a {metric.title} of {value}. "
+            f"{'This compares wording only, as no' if metric.basis != 'reading' else 'No'} "
+            "correlation of scores is defined: that takes three candidates of a paper whose "
+            "scores differ."
         )
-    return (
-        f"Scores under {arm_name(best)} correlate with the reference's at {value}, "
-        f"with a bias of {number(best['bias'], '+z.2f')}."
+    sentence = f"Scores under {name} correlate with the reference's at {value}."
+    if best["mae"] is not None:
+        sentence += (
+            f" They are off by {number(best['mae'])} on average, with a bias of "
+            f"{number(best['bias'], '+z.2f')}."
+        )
+    if (judged := best["judged_share"]) is not None and judged < 1:
+        sentence += f" Only {number(judged, '.0%')} of the weight behind this was judged."
+    return sentence
+
+
+def _estimate(row: Record, key: str, n_papers: int, spec: str = "z.2f") -> str:
+    low, high = row[f"{key}_low"], row[f"{key}_high"]
+    interval = (
+        "no interval"
+        if low is None
+        else f"95% interval {number(low, spec)} to {number(high, spec)}"
     )
+    return f"{number(row[key], spec)} ({interval}; {notes.count(n_papers, 'paper')})"
 
 
 def _why_unranked(results: Results) -> str:
-    if not results.leaderboard:
-        return "The experiment has no rubric to compare with a reference."
     if not results.of("rubrics", "AND origin = 'reference' LIMIT 1"):
-        return "No paper has a reference rubric to compare with. All that needs none is below."
+        return (
+            "No paper has a reference rubric, so the rubrics themselves are not rated against one."
+        )
+    if results.measured or not results.leaderboard:
+        return ""
     return "No rubric that counts towards the means could be compared with its reference."
-
-
-def _cautions(results: Results) -> list[str]:
-    (counts,) = results.rows(
-        """SELECT count(*) AS scores, count(*) FILTER (judged_share < 1) AS partial,
-            (SELECT count(*) FROM failures WHERE experiment = $1) AS failures,
-            (SELECT count(*) FROM check_results WHERE experiment = $1 AND blocking AND NOT passed)
-                AS blocked
-        FROM scores WHERE experiment = $1"""
-    )
-    undefined = sum(row["n_undefined"] or 0 for row in results.leaderboard)
-    cautions = [
-        f"Left out of the means: {row['paper']} ({row['excluded_reason']})."
-        for row in results.rows(
-            """SELECT DISTINCT paper, excluded_reason
-            FROM rubrics ANTI JOIN counted_rubrics USING (experiment, paper, setting, model)
-            WHERE experiment = $1 ORDER BY ALL"""
-        )
-    ]
-    if counts["scores"] and results.experiment["weak_judge"]:
-        cautions.insert(
-            0,
-            "The judge is embedding similarity, a weak baseline: it finds text like a criterion "
-            "and cannot tell whether the code is right. Do not publish its scores as a model's.",
-        )
-    amounts = {
-        "Undefined correlations, left out of the means": undefined,
-        "Scores with criteria that got no verdict": counts["partial"],
-        "Failed steps and blocking checks, which leave these results incomplete": counts["failures"]
-        + counts["blocked"],
-    }
-    return cautions + [f"{what}: {amount:,}." for what, amount in amounts.items() if amount]
-
-
-def _count(amount: int, noun: str) -> str:
-    return f"{amount} {noun}{'' if amount == 1 else 's'}"

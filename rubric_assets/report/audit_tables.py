@@ -1,9 +1,9 @@
 """The tables on how far rubrics, judge and run can be trusted."""
 
 from rubric_assets.measures import RANKED_BY
+from rubric_assets.report import notes
 from rubric_assets.report.results import Results
-from rubric_assets.report.study_tables import ARM, named
-from rubric_assets.report.table import Column, Table
+from rubric_assets.report.table import ARM, Column, Table, named
 
 _PAPER = Column("paper", "Paper")
 _TRUST = {
@@ -39,7 +39,7 @@ def trust(results: Results) -> Table:
         "separation of 0.5 is blind. With 95% intervals. Where not exact, criteria for which a "
         "change lay far down the evidence kept their verdict, to save calls."
     )
-    return Table("trust", "Does the rubric notice damage?", note, columns, named(rows))
+    return Table("trust", "Does the rubric notice damage?", note, columns, named(rows), n_keys=3)
 
 
 def unnoticed(results: Results) -> Table:
@@ -114,7 +114,9 @@ def judge_quality(results: Results) -> Table:
         "With 95% intervals over criteria. Published rows are PaperBench's figures on all of "
         "JudgeEval: they were not run here, and may cover other submissions."
     )
-    return Table("judge_quality", "The judge against labelled verdicts", note, columns, rows)
+    return Table(
+        "judge_quality", "The judge against labelled verdicts", note, columns, rows, n_keys=3
+    )
 
 
 def failures(results: Results) -> Table:
@@ -146,6 +148,24 @@ def undefined(results: Results) -> Table:
     columns = [_PAPER, ARM, Column("n_rubrics", "Rubrics", "d"), Column("undefined_reason", "Why")]
     note = "They are left out of the means, never counted as zero."
     return Table("undefined", "Undefined correlations", note, columns, named(rows))
+
+
+def partly_judged(results: Results) -> Table:
+    rows = results.of(
+        "score_ranges",
+        "AND judged_share < 1 AND NOT synthetic ORDER BY judged_share, rubric_id, candidate",
+    )
+    columns = [
+        Column("rubric_id", "Rubric"),
+        Column("candidate", "Candidate"),
+        Column("score", "Score", ".3f"),
+        Column("judged_share", "Judged", ".0%"),
+        Column("lowest", "At least", ".3f"),
+        Column("highest", "At most", ".3f"),
+        Column("ranked", "Ranked"),
+    ]
+    note = f"{notes.missing_verdicts(results)} A rerun asks for the missing verdicts again."
+    return Table("partly_judged", "Scores with verdicts missing", note, columns, rows, n_keys=2)
 
 
 def _pivot(column: str, names: dict[str, str]) -> str:

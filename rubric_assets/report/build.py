@@ -13,28 +13,34 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rubric_assets.files import replacing, write_atomic
 from rubric_assets.measures import METRICS
-from rubric_assets.report.answer import find_answer
+from rubric_assets.report import notes
+from rubric_assets.report.answer import Answer, find_answer
+from rubric_assets.report.cautions import find_cautions
+from rubric_assets.report.charts import Chart
 from rubric_assets.report.contents import Section, find_sections
 from rubric_assets.report.drilldown import packed_details, paper_index
-from rubric_assets.report.figures import Chart
 from rubric_assets.report.formats import FORMATS
+from rubric_assets.report.latex import figure_as_latex
 from rubric_assets.report.results import Results
 from rubric_assets.report.table import cell
 from rubric_assets.warehouse.querying import reading
+
+_SCRIPTS = ("elements.js", "criteria.js", "details.js", "scores.js")
 
 
 def write_report(database: Path, experiment: str, out: Path, export: Path | None = None) -> Path:
     """With `export`, also put each table and figure into that folder."""
     with reading(database) as connection:
         results = Results(connection, experiment)
-        sections = find_sections(results)
-        _write_page(results, sections, out)
+        answer = find_answer(results)
+        sections = find_sections(results, answer.section)
+        _write_page(results, answer, sections, out)
     if export:
         _export(sections, export)
     return out
 
 
-def _write_page(results: Results, sections: Sequence[Section], out: Path) -> None:
+def _write_page(results: Results, answer: Answer, sections: Sequence[Section], out: Path) -> None:
     environment = Environment(
         loader=PackageLoader("rubric_assets.report"),
         autoescape=True,
@@ -43,11 +49,14 @@ def _write_page(results: Results, sections: Sequence[Section], out: Path) -> Non
         lstrip_blocks=True,
     )
     environment.filters["base64"] = _base64
-    script = files("rubric_assets.report").joinpath("templates/report.js").read_text("utf-8")
+    templates = files("rubric_assets.report") / "templates"
+    script = "".join((templates / name).read_text("utf-8") for name in _SCRIPTS)
     papers = paper_index(results)
     page = environment.get_template("report.html").stream(
         results=results,
-        answer=find_answer(results),
+        answer=answer,
+        cautions=find_cautions(results),
+        scoring=notes.scoring(results),
         sections=sections,
         papers=papers,
         details=packed_details(results, papers),
@@ -65,12 +74,15 @@ def _write_page(results: Results, sections: Sequence[Section], out: Path) -> Non
 def _export(sections: Sequence[Section], folder: Path) -> None:
     for part in (part for section in sections for part in section.parts):
         if isinstance(part, Chart):
-            write_atomic(folder / f"{part.name}.svg", part.svg)
+            for suffix, content in part.files.items():
+                write_atomic(folder / f"{part.name}.{suffix}", content)
+            snippet = figure_as_latex(part.name, part.caption, part.wide)
+            write_atomic(folder / f"{part.name}.figure.tex", snippet)
             continue
         for suffix, render in FORMATS.items():
             write_atomic(folder / f"{part.name}.{suffix}", render(part))
         with replacing(folder / f"{part.name}.parquet") as temporary:
-            pq.write_table(pa.Table.from_pylist(part.rows), temporary)
+            pq.write_table(pa.Table.from_pylist(part.records()), temporary)
 
 
 def _base64(content: str | bytes) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from rubric_assets.report import audit_tables as audit
-from rubric_assets.report import figures
+from rubric_assets.report import categories, figures, systems
 from rubric_assets.report import study_tables as study
-from rubric_assets.report.figures import Chart, draw
+from rubric_assets.report.charts import Chart, draw
 from rubric_assets.report.results import Results
 from rubric_assets.report.table import Table
 
@@ -15,8 +15,12 @@ class Section:
     title: str
     parts: list[Table | Chart]
 
+    @property
+    def address(self) -> str:
+        return self.title.lower().replace(" ", "-")
 
-def find_sections(results: Results) -> list[Section]:
+
+def find_sections(results: Results, first: str) -> list[Section]:
     outline: dict[str, list[Table | Chart | None]] = {
         "Results": [study.main(results), draw(figures.ranking, results)],
         "Agreement": [
@@ -28,22 +32,39 @@ def find_sections(results: Results) -> list[Section]:
             study.thresholds(results),
         ],
         "Differences": [study.comparisons(results), study.effects(results), study.repeats(results)],
-        "Cost": [study.cost(results), draw(figures.quality_cost, results)],
+        "Systems": [
+            systems.leaderboard(results),
+            draw(systems.system_leaderboard, results),
+            systems.by_paper(results),
+            systems.by_setting(results),
+        ],
+        "Kinds": [
+            categories.gaps(results),
+            draw(categories.category_gaps, results),
+            categories.gaps_by_topic(results),
+            draw(categories.category_mix, results),
+            categories.mix(results),
+            categories.importance(results),
+        ],
         "Rubrics": [
             study.statistics(results),
             draw(figures.importance, results),
             study.importance(results),
-            draw(figures.category_mix, results),
-            study.categories(results),
             audit.lint(results),
         ],
+        "Cost": [study.cost(results), draw(figures.quality_cost, results)],
         "Trust": [audit.trust(results), audit.unnoticed(results), audit.inapplicable(results)],
         "The judge": [audit.judge_quality(results)],
-        "Systems": [study.systems(results)],
-        "Problems": [audit.failures(results), audit.checks(results), audit.undefined(results)],
+        "Problems": [
+            audit.failures(results),
+            audit.partly_judged(results),
+            audit.checks(results),
+            audit.undefined(results),
+        ],
     }
     sections = [
         Section(title, [part for part in parts if part and (isinstance(part, Chart) or part.rows)])
         for title, parts in outline.items()
     ]
+    sections.sort(key=lambda section: section.title != first)
     return [section for section in sections if section.parts]

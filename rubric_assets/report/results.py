@@ -5,9 +5,10 @@ from typing import Any
 import duckdb
 
 from rubric_assets.errors import InputError
-from rubric_assets.measures import RANKED_BY
+from rubric_assets.measures import METRICS, RANKED_BY
 
 Record = dict[str, Any]
+BY_ARM = "setting <> 'reference', model, setting"
 
 
 class Results:
@@ -22,6 +23,15 @@ class Results:
         self.leaderboard = self.of("leaderboard")
         self.metric = next((name for name in RANKED_BY if self.has(name)), RANKED_BY[0])
         """What settings are ranked by: agreement in scores where there is any."""
+        self.measured = [r for r in self.leaderboard if any(r[m] is not None for m in METRICS)]
+        (scores,) = self.rows(
+            """SELECT count(*) AS n, count(*) FILTER (judged_share < 1) AS partial
+            FROM scores WHERE experiment = $1 AND NOT synthetic"""
+        )
+        self.n_scores: int = scores["n"]
+        self.n_partial: int = scores["partial"]
+        self.derived = set(map(arm_name, self.of("rubrics", "AND scale <> 'importance'")))
+        """Settings with importances that were derived from weights."""
 
     def rows(self, sql: str, *parameters: object) -> list[Record]:
         cursor = self._connection.execute(sql, [self.name, *parameters])

@@ -1,39 +1,29 @@
 """The tables that compare settings: the study's, and those that go past it."""
 
 from rubric_assets.measures import METRICS, RANKED_BY
-from rubric_assets.report.results import Record, Results, arm_name
-from rubric_assets.report.table import Column, Table
+from rubric_assets.report import notes
+from rubric_assets.report.results import BY_ARM, Record, Results, arm_name
+from rubric_assets.report.table import ARM, PAPERS, Column, Table, named
 
-ARM = Column("arm", "Setting")
-PAPERS = Column("n_papers", "Papers", "d")
-_TEST = [Column("p_adjusted", "Corrected p", "p"), Column("significant", "Beyond noise")]
-_BY_ARM = "setting <> 'reference', model, setting"
-_INTERVALS = "Means over papers, with 95% intervals."
-
-
-def named(rows: list[Record]) -> list[Record]:
-    return [{"arm": arm_name(row), **row} for row in rows]
+_OF_CRITERIA = ("reading", "words", "cosines")
 
 
 def main(results: Results) -> Table:
     columns = [
         ARM,
-        Column("origin", "Kind"),
+        Column("role", "Kind", quiet=True),
         *_metrics(*_names("scores", headline=True)),
-        Column("n_correlated", "Papers scored", "d"),
-        Column("n_undefined", "Undefined", "d"),
-        Column("judged_share", "Judged", ".0%"),
-        *_metrics(*_names("reading", "words", "cosines", headline=True)),
+        Column("n_correlated", "Papers scored", "d", quiet=True),
+        Column("n_undefined", "Undefined", "d", quiet=True),
+        *[Column("judged_share", "Judged", ".0%")] * bool(results.n_partial),
+        *_metrics(*_names(*_OF_CRITERIA, headline=True)),
         Column("n_matched", "Papers matched", "d"),
     ]
-    note = (
-        f"{_INTERVALS} Correlations compare candidates' scores with the reference's; judge: "
-        f"{results.judge}. The rest compares criteria, which match from a cosine of "
-        f"{results.experiment['threshold']:g} under {results.experiment['embedding']}."
-    )
-    return Table(
-        "main", "Each setting against the reference", note, columns, named(results.leaderboard)
-    )
+    rows = [
+        r | {"role": "" if r["origin"] == "generated" else r["origin"]} for r in results.measured
+    ]
+    note = f"{notes.INTERVALS} {notes.scoring(results)} {notes.cosines(results)}"
+    return Table("main", "Each setting against the reference", note, columns, named(rows))
 
 
 def agreement(results: Results, synthetic: bool = False) -> Table:
@@ -43,19 +33,20 @@ def agreement(results: Results, synthetic: bool = False) -> Table:
         metrics = [*_names("scores", headline=True), *metrics]
         name, title = "ladder_agreement", "Agreement on synthetic candidates: the damage ladder"
     note = (
-        f"{_INTERVALS} Bias is the score minus the reference's, which correlation cannot see. "
-        f"In pair order, 0.5 is chance. Judge: {results.judge}."
+        f"{notes.INTERVALS} Bias is the score minus the reference's, which correlation cannot see. "
+        f"In pair order, 0.5 is chance. {notes.scoring(results)}"
     )
     return Table(name, title, note, [ARM, *_metrics(*metrics)], _wide(results, metrics, synthetic))
 
 
 def matching(results: Results) -> Table:
-    metrics = _names("reading", "words", "cosines", headline=False)
-    note = f"{_INTERVALS} One to one, splitting a requirement into ten earns nothing."
-    columns = [ARM, *_metrics(*metrics)]
-    return Table(
-        "matching", "Stricter matching of criteria", note, columns, _wide(results, metrics)
+    metrics = _names(*_OF_CRITERIA, headline=False)
+    note = (
+        f"{notes.INTERVALS} One to one, splitting a requirement into ten earns nothing. "
+        f"{notes.cosines(results)}"
     )
+    columns = [ARM, *_metrics(*metrics)]
+    return Table("matching", "Matching of criteria", note, columns, _wide(results, metrics))
 
 
 def comparisons(results: Results) -> Table:
@@ -74,16 +65,19 @@ def comparisons(results: Results) -> Table:
         Column("behind", "Behind"),
         Column("difference", "Difference", "z.2f"),
         PAPERS,
-        *_TEST,
+        *_test_columns(rows),
         Column("papers_needed", "Papers needed", ",d"),
         Column("papers_needed_doubled", "With twice the candidates", ",d"),
     ]
     note = (
-        "Paired permutation tests over papers, corrected by Holm's method for all these pairs; the "
-        "intervals are not corrected. Papers needed: for 80% power, if the difference is real."
+        f"Paired permutation tests over papers, corrected by Holm's method for {_tests(rows)}. The "
+        "intervals are not corrected, so one may exclude 0 where the difference is within noise. "
+        "Papers needed: for 80% power, if the difference is real."
     )
     rows = [{"ahead": arm_name(row, "_a"), "behind": arm_name(row, "_b"), **row} for row in rows]
-    return Table("comparisons", f"Differences in {_headline(results)}", note, columns, rows)
+    return Table(
+        "comparisons", f"Differences in {_headline(results)}", note, columns, rows, n_keys=2
+    )
 
 
 def effects(results: Results) -> Table:
@@ -99,12 +93,46 @@ def effects(results: Results) -> Table:
         Column("contrasts", "With - without"),
         Column("effect", "Effect", "+z.2f"),
         PAPERS,
-        *_TEST,
+        *_test_columns(rows),
     ]
-    note = "From settings that differ in that ingredient alone. One pair tells of that pair only."
-    return Table(
-        "effects", f"What each ingredient adds to {_headline(results)}", note, columns, rows
+    note = (
+        "From settings that differ in that ingredient alone; one pair tells of that pair only. "
+        f"Corrected by Holm's method for {_tests(rows)}. {_other_verdicts(results)}"
     )
+    title = f"What each ingredient adds to {_headline(results)}"
+    return Table("effects", title, note, columns, rows, n_keys=2)
+
+
+def _other_verdicts(results: Results) -> str:
+    """The same difference is tested in both tables, each time among other tests."""
+    rows = results.rows(
+        """SELECT contrasts[1] AS pair, model, e.significant
+        FROM effects e JOIN comparisons c USING (experiment, metric)
+        WHERE experiment = $1 AND metric = $2 AND NOT crossed AND e.significant <> c.significant
+            AND model_a = model AND model_b = model
+            AND pair IN (setting_a || ' - ' || setting_b, setting_b || ' - ' || setting_a)
+        ORDER BY ALL""",
+        results.metric,
+    )
+    return " ".join(
+        f"{row['pair']} ({row['model']}) is {'beyond' if row['significant'] else 'within'} noise "
+        "here, unlike in the table of all differences: the test is the same, but the correction "
+        "there is for every pair of settings. Cite this table only if ingredients were the "
+        "question from the start."
+        for row in rows
+    )
+
+
+def _test_columns(rows: list[Record]) -> list[Column]:
+    return [
+        Column("p_value", "p", "p"),
+        Column("p_adjusted", "Corrected p", "p"),
+        Column("significant", f"Beyond noise among {len(rows)}"),
+    ]
+
+
+def _tests(rows: list[Record]) -> str:
+    return f"the {notes.count(len(rows), 'test')} of this table"
 
 
 def repeats(results: Results) -> Table:
@@ -127,11 +155,11 @@ def cost(results: Results) -> Table:
         Column("tokens_per_rubric", "Tokens a rubric", ",.0f"),
         Column("usd_per_score", "$ a score", ".4f"),
         Column("tokens_per_score", "Tokens a score", ",.0f"),
-        Column("n_unpriced", "Calls of unknown cost", ",d"),
+        Column("n_unpriced", "Calls of unknown cost", ",d", quiet=True),
     ]
-    rows = results.of("quality_cost", f"ORDER BY {_BY_ARM}")
+    rows = results.of("quality_cost", f"ORDER BY {BY_ARM}")
     rows = named(rows) if any(row["n_calls"] for row in rows) else []
-    note = "What each setting would cost on its own. A dash is unknown, not zero."
+    note = "What each setting would cost on its own. A dash, as for an import, is unknown, not 0."
     return Table("cost", "Quality against cost", note, columns, rows)
 
 
@@ -145,8 +173,10 @@ def statistics(results: Results) -> Table:
         Column("words", "Words a criterion", ".1f"),
         Column("importance", "Importance", ".2f"),
     ]
-    rows = named(results.of("rubric_statistics", f"ORDER BY {_BY_ARM}"))
-    return Table("rubric_statistics", "Size of the rubrics", "Means over papers.", columns, rows)
+    rows = named(results.of("rubric_statistics", f"ORDER BY {BY_ARM}"))
+    rows = [row | {"importance": None} if row["arm"] in results.derived else row for row in rows]
+    note = f"Means over papers. {notes.not_set(results)}"
+    return Table("rubric_statistics", "Size of the rubrics", note, columns, rows)
 
 
 def importance(results: Results) -> Table:
@@ -156,29 +186,13 @@ def importance(results: Results) -> Table:
         Column("share", "Share", ".0%"),
         Column("reference_share", "In the reference", ".0%"),
     ]
-    rows = named(results.of("importance_distribution", f"ORDER BY {_BY_ARM}, importance"))
-    note = "Share of criteria. A tree's importances are derived from its weights."
+    rows = named(results.of("importance_distribution", f"ORDER BY {BY_ARM}, importance"))
+    rows = [row for row in rows if row["arm"] not in results.derived]
+    if "reference" in results.derived:
+        rows = [row | {"reference_share": None} for row in rows]
+    note = f"Share of criteria. {notes.not_set(results)}"
     return Table(
-        "importance", "Importance against the reference's", note, columns, rows, folded=True
-    )
-
-
-def categories(results: Results) -> Table:
-    columns = [
-        Column("topic", "Topic"),
-        Column("topic_inferred", "Topic inferred"),
-        ARM,
-        Column("category", "Kind"),
-        Column("count_share", "By count", ".0%"),
-        Column("weight_share", "By weight", ".0%"),
-        Column("n_criteria", "Criteria", ",d"),
-        Column("n_inferred", "Kind inferred", ",d"),
-        PAPERS,
-    ]
-    rows = named(results.of("category_mix", f"ORDER BY topic, {_BY_ARM}, category"))
-    note = "Means over papers. Inferred topics and kinds are guesses from the text."
-    return Table(
-        "category_mix", "Paper topic by kind of criterion", note, columns, rows, folded=True
+        "importance", "Criteria at each importance", note, columns, rows, folded=True, n_keys=2
     )
 
 
@@ -186,7 +200,7 @@ def thresholds(results: Results) -> Table:
     rows = results.rows(
         f"""SELECT setting, model, threshold, mean AS f1, low AS f1_low, high AS f1_high, place
         FROM threshold_sensitivity WHERE experiment = $1 AND metric = 'f1'
-        ORDER BY {_BY_ARM}, threshold"""
+        ORDER BY {BY_ARM}, threshold"""
     )
     columns = [
         ARM,
@@ -195,24 +209,13 @@ def thresholds(results: Results) -> Table:
         Column("place", "Place", "d"),
     ]
     return Table(
-        "thresholds", "Semantic F1 at each threshold", _INTERVALS, columns, named(rows), folded=True
+        "thresholds",
+        "Semantic F1 at each threshold",
+        notes.INTERVALS,
+        columns,
+        named(rows),
+        folded=True,
     )
-
-
-def systems(results: Results) -> Table:
-    columns = [
-        ARM._replace(title="Rubrics"),
-        Column("place", "Place", "d"),
-        Column("system", "System"),
-        Column("score", "Score", ".3f"),
-        Column("standard_error", "Standard error", ".3f"),
-        Column("judged_share", "Judged", ".0%"),
-        PAPERS,
-        Column("judge", "Judge"),
-    ]
-    rows = named(results.of("system_ranking", f"ORDER BY {_BY_ARM}, place, system"))
-    note = "Means over papers. Compare only systems that cover the same papers."
-    return Table("systems", "The systems that made the candidates", note, columns, rows)
 
 
 def _names(*bases: str, headline: bool) -> list[str]:
@@ -232,7 +235,7 @@ def _summaries(results: Results, metrics: list[str], synthetic: bool = False) ->
         f"""SELECT * EXCLUDE (cell) FROM summaries
         WHERE experiment = $1 AND list_contains($2, metric) AND synthetic = $3
             AND coalesce(threshold, $4) = $4
-        ORDER BY {_BY_ARM}, metric""",
+        ORDER BY {BY_ARM}, metric""",
         metrics,
         synthetic,
         results.experiment["threshold"],
@@ -245,4 +248,8 @@ def _wide(results: Results, metrics: list[str], synthetic: bool = False) -> list
     for row in _summaries(results, metrics, synthetic):
         suffixes = {"mean": "", "low": "_low", "high": "_high", "n_papers": "_papers"}
         arms[arm_name(row)] |= {row["metric"] + end: row[key] for key, end in suffixes.items()}
-    return [{"arm": arm, **figures} for arm, figures in arms.items() if figures]
+    return [
+        {"arm": arm, **figures}
+        for arm, figures in arms.items()
+        if any(figures.get(m) is not None for m in metrics)
+    ]

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_rows
+from rubric_assets.metrics.systems import system_rows
 from rubric_assets.report.build import write_report
-from rubric_assets.rubric.model import Criterion, Rubric
+from rubric_assets.rubric.model import Branch, Criterion, Rubric
 from rubric_assets.warehouse.publish import build_database
 from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables.evaluated import JudgeMetricRow
@@ -11,7 +14,7 @@ from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow
 from rubric_assets.warehouse.tables.linted import CriterionSourceRow, LintFindingRow
 from rubric_assets.warehouse.tables.mutated import TrustFigureRow
 from rubric_assets.warehouse.tables.provenance import FailureRow
-from tests.metrics.rows import experiment_row, paper_row, rubric_row, score_row
+from tests.metrics.rows import candidate_row, experiment_row, paper_row, rubric_row, score_row
 from tests.report.text import MARKUP, NAME
 from tests.support.embedder import WordEmbedder
 
@@ -71,11 +74,48 @@ def awkward_rows():
     ]
 
 
+def benchmark_rows():
+    """No reference: a written tree of 400 leaves, judged on its code alone, and a rating."""
+    written = rubric_row("p", "direct", n_criteria=400, scale="tree")
+    rating = rubric_row("p", "rating", origin="baseline", n_criteria=0, scale=None)
+    kinds = ("Code Development", "Result Analysis")
+    leaves = [
+        Criterion(
+            f"{b}.{n}",
+            f"leaf {b}.{n}",
+            1,
+            kinds[n % 2],
+            ancestors=(Branch("root", "All", 1), Branch(str(b), f"Part {b}", b)),
+        )
+        for b in (1, 2, 3, 4)
+        for n in range(100)
+    ]
+    scores = [score_row(written, "sure", 0.4), score_row(written, "glimpsed", 1, judged=0.1)]
+    candidates = [candidate_row("p", score.candidate) for score in scores]
+    key = {"paper": "p", "rubric_id": written.rubric_id, "candidate": "sure", "reasoning": ""}
+    return [
+        experiment_row(code_only=True, errors="exclude", min_judged=0.5),
+        paper_row("p", "Another experiment", "强化学习 Ωμέγα Жук ąę “é” ~^\x07"),
+        *(written, rating, *scores, *candidates),
+        replace(score_row(rating, "sure", 0.75), reasoning="Most of it is there."),
+        *criterion_rows("p", written.rubric_id, Rubric(tuple(leaves), "tree")),
+        *(
+            JudgmentRow(
+                **key, criterion_id=c.id, verdict="pass" if c.id[0] == "4" else "fail", call_ids=[]
+            )
+            for c in leaves[::2]
+        ),
+        *system_rows([written, rating], candidates, scores, MetricOptions()),
+        *(FailureRow(paper="p", asset="a", key=f"[{n}]", message="x" * 300) for n in range(30)),
+    ]
+
+
 @pytest.fixture(scope="session")
 def report(tmp_path_factory):
     """A folder with the report and its exports."""
     folder = tmp_path_factory.mktemp("report")
-    other = [("other", experiment_row()), ("other", paper_row("p", "Another experiment"))]
+    other = [("benchmark", row) for row in benchmark_rows()]
     build_database(folder / "db.duckdb", [*other, *(("study", row) for row in awkward_rows())])
     write_report(folder / "db.duckdb", "study", folder / "report.html", folder)
+    write_report(folder / "db.duckdb", "benchmark", folder / "benchmark.html", folder / "benchmark")
     return folder

@@ -3,7 +3,9 @@ import pytest
 
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import summary_rows
+from rubric_assets.report import study_tables
 from rubric_assets.report.answer import find_answer
+from rubric_assets.report.cautions import find_cautions
 from rubric_assets.report.results import Results
 from rubric_assets.warehouse.publish import build_database
 from tests.metrics.rows import experiment_row, metric_row, rubric_row
@@ -30,8 +32,9 @@ CASES = {
         ["within noise", "trails the runner-up (direct) by 0.100", "left out of the means: 2"],
     ),
     "undefined": ({"skill": LOW, "direct": [None]}, ["Not ranked", "value: direct."]),
-    "no candidates": ({"direct": LOW}, ["semantic F1", "compares wording only"]),
-    "no reference": ({"direct": []}, ["No setting can be ranked", "No paper has a reference"]),
+    "no candidates": ({"direct": LOW}, ["Semantic F1", "compares wording only"]),
+    "ingredient": ({"example": HIGH[:6], "direct": LOW[:6], "extract": LOW[:6]}, ["within noise"]),
+    "no reference": ({"direct": []}, ["8 rubrics for 8 papers", "No paper has a reference"]),
 }
 
 
@@ -39,7 +42,12 @@ def case_rows(case):
     rubrics, metrics = [], []
     for setting, values in CASES[case][0].items():
         origin = "floor" if setting == "extract" else "generated"
-        own = [rubric_row(str(n), setting, model="none", origin=origin) for n in range(8)]
+        own = [
+            rubric_row(
+                str(n), setting, model="none", origin=origin, uses_example=setting == "example"
+            )
+            for n in range(8)
+        ]
         rubrics += own
         for rubric, value in zip(own, values, strict=False):
             if case == "no candidates":
@@ -59,8 +67,18 @@ def connection(tmp_path_factory):
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_answer_claims_no_more_than_the_data_shows(connection, case):
-    answer = find_answer(Results(connection, case))
-    text = " ".join([answer.headline, *answer.sentences, *answer.cautions])
+    results = Results(connection, case)
+    answer = find_answer(results)
+    text = " ".join([answer.headline, *answer.sentences, *find_cautions(results)])
     for words in CASES[case][1]:
         assert words in text
     assert ("is the best setting" in text) == (case == "clear")
+
+
+def test_a_difference_that_two_tables_judge_differently_is_explained(connection):
+    results = Results(connection, "ingredient")
+    effects, comparisons = study_tables.effects(results), study_tables.comparisons(results)
+    # Six wins of six: p = 1/32, alone or times three.
+    assert [row["p_adjusted"] for row in effects.rows] == [1 / 32]
+    assert comparisons.rows[0]["p_adjusted"] == 3 / 32
+    assert "example - direct (none) is beyond noise here, unlike" in effects.note

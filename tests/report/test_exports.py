@@ -1,8 +1,13 @@
 import csv
 import json
+import math
+import re
+import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import pyarrow.parquet as pq
+import pypdfium2
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
@@ -33,7 +38,7 @@ def test_a_formula_stays_text_in_csv(report):
 def test_markdown_renders_to_the_same_text(report):
     html = MarkdownIt().enable("table").render((report / "main.md").read_text("utf-8"))
     cells = [td.text for td in BeautifulSoup(html, "html.parser").select("td")]
-    assert cells[:3] == [f"direct · {NAME}", "generated", "0.96"]
+    assert cells[:3] == [f"direct · {NAME}", "0.96", "1.00"]
 
 
 def test_latex_is_escaped_and_names_the_weak_judge(report):
@@ -43,8 +48,37 @@ def test_latex_is_escaped_and_names_the_weak_judge(report):
     assert "weak baseline" in latex
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
+@pytest.mark.parametrize("folder", [".", "benchmark"])
+def test_every_export_compiles_and_is_legible_in_a_two_column_paper(report, folder, tmp_path):
+    exports = sorted((report / folder).glob("*.tex"))
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass[twocolumn]{article}\usepackage[margin=1in]{geometry}"
+        r"\usepackage{booktabs,graphicx}\begin{document}Text."
+        + "".join(rf"\input{{{path.name}}}" for path in exports)
+        + r"\end{document}"
+    )
+    command = [
+        "pdflatex",
+        "-halt-on-error",
+        f"-output-directory={tmp_path}",
+        tmp_path / "paper.tex",
+    ]
+    ran = subprocess.run(command, cwd=report / folder, capture_output=True, errors="replace")
+    assert ran.returncode == 0, ran.stdout[-2000:]
+    assert not re.search(r"Overfull \\hbox \(\d\d|too large", ran.stdout)
+    labels = re.findall(r"newlabel\{(.*?)\}", (tmp_path / "paper.aux").read_text("utf-8"))
+    assert len(set(labels)) == len(labels) >= len(exports)
+    sizes = [
+        text.get_font_size() * math.hypot(*text.get_matrix().get()[:2])
+        for page in pypdfium2.PdfDocument(tmp_path / "paper.pdf")
+        for text in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT])
+    ]
+    assert min(sizes) >= 7
+
+
 def test_figures_are_svg_whose_labels_stay_text(report):
-    for name in ("ranking", "thresholds"):
+    for name in ("importance", "thresholds"):
         assert f"direct · {NAME}" in ElementTree.parse(report / f"{name}.svg").getroot().itertext()
 
 

@@ -1,0 +1,59 @@
+"""Sentences that stand beside several figures, so that each figure can be read on its own."""
+
+from rubric_assets.metrics.intervals import METHOD
+from rubric_assets.report.results import Results, arm_name
+from rubric_assets.report.table import number
+
+INTERVALS = f"Means over papers, with 95% intervals ({METHOD})."
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def scoring(results: Results) -> str:
+    """Who judged, what, and by which rule."""
+    if not results.n_scores:
+        return ""
+    sentences = [
+        f"Judge: {results.judge}.",
+        "Code only: other criteria were not judged." if results.experiment["code_only"] else "",
+        missing_verdicts(results) if results.n_partial else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def missing_verdicts(results: Results) -> str:
+    excluded, least = results.experiment["errors"] == "exclude", results.experiment["min_judged"]
+    rule = "is left out of the score" if excluded else "counts as failed"
+    ranked = (
+        f"a score with under {least:.0%} of its weight judged is not ranked"
+        if least
+        else "a score is ranked however little of it was judged"
+    )
+    return f"A criterion with no verdict {rule}, and {ranked}."
+
+
+def cosines(results: Results) -> str:
+    """What the cosine metrics can and cannot show."""
+    if not results.has("f1"):
+        return ""
+    floors = [r for r in results.measured if r["origin"] == "floor" and r["f1"] is not None]
+    return " ".join(
+        [
+            f"Criteria match from a cosine of {results.experiment['threshold']:g} under "
+            f"{results.experiment['embedding']}. That shows like wording, not whether a breach "
+            "would be noticed: a wrong number still matches, and a summary of ten criteria may "
+            "match none.",
+            *(f"With no model, {arm_name(r)} gets an F1 of {number(r['f1'])}." for r in floors),
+        ]
+    )
+
+
+def not_set(results: Results) -> str:
+    if not results.derived:
+        return ""
+    return (
+        f"No importance is given for {', '.join(sorted(results.derived))}: such rubrics have "
+        "weights, and nobody set levels of 1 to 5."
+    )
