@@ -9,7 +9,19 @@ import click
 from rubric_assets.errors import RepliesPendingError, RubricsError
 
 _COMMANDS = (
-    *("init", "validate", "check-model", "plan", "run", "ui", "cluster", "report", "sql", "show"),
+    *(
+        "audit",
+        "init",
+        "validate",
+        "check-model",
+        "plan",
+        "run",
+        "ui",
+        "cluster",
+        "report",
+        "sql",
+        "show",
+    ),
     *("add", "download", "paper", "generate", "prompt", "lint", "compare", "convert", "review"),
     *("evidence", "judge", "score", "mutate"),
 )

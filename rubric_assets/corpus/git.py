@@ -13,8 +13,11 @@ _SETTINGS = (f"core.hooksPath={os.devnull}", "core.symlinks=false", "core.fsmoni
 _REVISION = re.compile(r"\w[\w./-]*")
 
 
-def checkout(url: str, commit: str, into: Path) -> Path:
-    """Create the folder `into`, whole or not at all: no `.git`, submodules or LFS content."""
+def checkout(url: str, commit: str, into: Path) -> str:
+    """Create the folder `into`, whole or not at all: no `.git`, submodules or LFS content.
+
+    Returns the commit's full hash.
+    """
     shown = without_credentials(url)
     if not url or url.startswith("-"):
         raise InputError(f"{shown!r} is not a git URL")
@@ -26,7 +29,7 @@ def checkout(url: str, commit: str, into: Path) -> Path:
     with tempfile.TemporaryDirectory(prefix=".", dir=into.parent) as scratch:
         store, tree = Path(scratch, "git").absolute(), Path(scratch, "tree").absolute()
         try:
-            _export(url, commit, store, tree)
+            exact = _export(url, commit, store, tree)
         except subprocess.CalledProcessError as error:
             cause = without_credentials(error.stderr.strip().partition("\n")[0])
             raise InputError(f"{shown} at {commit}: {cause or 'no such commit'}") from None
@@ -35,14 +38,14 @@ def checkout(url: str, commit: str, into: Path) -> Path:
         except FileNotFoundError:
             raise InputError(f"{shown}: git is not installed") from None
         tree.rename(into)
-    return into
+    return exact
 
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(?<=://)[^/@\s]+@", "", text)
 
 
-def _export(url: str, commit: str, store: Path, tree: Path) -> None:
+def _export(url: str, commit: str, store: Path, tree: Path) -> str:
     _git(store, "init", "--quiet", "--bare", "--template=")
     # This outranks the repository's own .gitattributes, which could name a filter to run.
     (store / "info").mkdir(exist_ok=True)
@@ -59,6 +62,7 @@ def _export(url: str, commit: str, store: Path, tree: Path) -> None:
     _git(
         store, f"--work-tree={tree}", "read-tree", "--no-recurse-submodules", "--reset", "-u", exact
     )
+    return exact
 
 
 def _git(store: Path, *arguments: str) -> str:

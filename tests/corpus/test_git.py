@@ -34,7 +34,8 @@ def origin(tmp_path):
 def test_a_commit_by_hash_abbreviation_or_tag(tmp_path, origin):
     url, first = origin
     for commit in (first, first[:7], "v1"):
-        repository = read_repository(checkout(url, commit, tmp_path / commit))
+        assert len(checkout(url, commit, tmp_path / commit)) == 40
+        repository = read_repository(tmp_path / commit)
         assert repository.files == {".gitattributes": ATTRIBUTES, "a.py": "first\n"}
         assert repository.skipped == ()
 
@@ -47,7 +48,8 @@ def test_no_filter_or_hook_runs(tmp_path, origin, monkeypatch):
     for hook in hooks:
         (tmp_path / "hooks" / hook).chmod(0o755)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
-    assert (checkout(*origin, tmp_path / "c") / "a.py").read_text() == "first\n"
+    checkout(*origin, tmp_path / "c")
+    assert (tmp_path / "c" / "a.py").read_text() == "first\n"
     assert not ran.exists()
 
 

@@ -1,0 +1,1 @@
+"""One paper and one repository, to a statement of where they differ."""
