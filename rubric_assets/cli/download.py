@@ -8,7 +8,7 @@ from rubric_assets.cli.output import json_option, note, print_json, print_text
 
 
 @click.command()
-@click.argument("benchmark", type=click.Choice(["paperbench", "scireplicate"], False))
+@click.argument("benchmark", type=click.Choice(["paperbench", "scireplicate", "mlsbench"], False))
 @click.option(
     "--to",
     "folder",
@@ -22,12 +22,14 @@ def download(benchmark: str, folder: Path | None, mirror: str | None, as_json: b
 
     Run it again to resume.
     """
-    from rubric_assets.corpus.acquire import paperbench, scireplicate
+    from rubric_assets.corpus.acquire import mlsbench, paperbench, scireplicate
 
     folder = folder or Path("data", benchmark, "papers")
     if benchmark == "paperbench":
         url, manifest = mirror or paperbench.URL, paperbench.manifest()
         arriving = paperbench.download_paperbench(folder, url, manifest)
+    elif benchmark == "mlsbench":
+        arriving = mlsbench.download_mlsbench(folder, mirror or mlsbench.URL, mlsbench.SHA256)
     else:
         url, sha256 = mirror or scireplicate.URL, scireplicate.SHA256
         arriving = scireplicate.download_scireplicate(folder, url, sha256)

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from rubric_assets.corpus.acquire import paperbench, papers, scireplicate, web
+from rubric_assets.corpus.acquire import mlsbench, paperbench, papers, scireplicate, web
 from rubric_assets.corpus.discovery import find_candidates, find_papers
 from rubric_assets.corpus.reading import read_paper
 from rubric_assets.errors import InputError
@@ -184,3 +184,15 @@ def test_a_scireplicate_task_is_a_paper_with_a_criterion_for_each_step(tmp_path)
         "In `m.clip`: Clip each value.",
         "In `m.clip`: Average.",
     ]
+
+
+def test_an_mlsbench_task_becomes_a_paper_with_no_rubric(rubrics, tmp_path, monkeypatch):
+    task = {"id": "clip", "category_label": "Vision", "description_md": MARKDOWN, "packages": ["p"]}
+    task |= {"baselines": ["sgd"], "environments": [], "files": []}
+    data = json.dumps([task])
+    monkeypatch.setattr(mlsbench, "SHA256", sha256(data))
+    with serving({"/tasks.json": data}) as (address, _):
+        rubrics("download", "mlsbench", "--mirror", address, "--to", "data/papers")
+    (source,) = find_papers(tmp_path / "data/papers")
+    assert (source.id, source.topic, source.reference) == ("mlsbench-clip", "Vision", None)
+    assert "sgd" in read_paper(source.path).addendum
