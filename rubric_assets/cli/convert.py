@@ -7,7 +7,7 @@ import click
 from rubric_assets.cli.output import json_option, note, print_json, print_text
 from rubric_assets.errors import InputError
 from rubric_assets.rubric.condense import condense
-from rubric_assets.rubric.reading import read_with_verdicts, split_choice
+from rubric_assets.rubric.reading import read_with_grades, refuse_partial_credit, split_choice
 from rubric_assets.rubric.writing import FORMATS, TREE_FORMATS, format_of, write_rubric
 
 
@@ -35,12 +35,17 @@ def convert(
     A format that cannot give the same score is refused.
     """
     format = format_of(target, format)
-    rubric, verdicts = read_with_verdicts(source)
+    rubric, grades = read_with_grades(source)
+    verdicts, grounds = grades.verdicts, grades.grounds
     if target.exists() and target.samefile(split_choice(source)[0]):
         raise InputError(f"{target}: this is the file being converted; choose another name")
     if size:
-        rubric, verdicts = condense(rubric, size), {}
-    write_rubric(rubric, target, format, verdicts)
+        rubric, verdicts, grounds = condense(rubric, size), {}, {}
+    else:
+        refuse_partial_credit(grades, source)
+    write_rubric(rubric, target, format, verdicts, grounds)
+    if any(grounds.values()) and format not in TREE_FORMATS:
+        note(f"{format} holds no reasoning or citations, so they were left out")
     if rubric.scale == "tree" and format not in TREE_FORMATS:
         note(
             f"{format} is flat: the leaves keep their shares of the score, but not their ancestors"

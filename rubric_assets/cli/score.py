@@ -1,6 +1,7 @@
 """`rubrics score`."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -24,15 +25,19 @@ def score(
 ) -> None:
     """Compute the score of a graded tree or checklist from its verdicts."""
     from rubric_assets.rubric import scoring
-    from rubric_assets.rubric.reading import excludes_errors, read_graded
+    from rubric_assets.rubric.reading import excludes_errors, read_with_grades, refuse_ungraded
 
-    rubric, verdicts = read_graded(graded)
+    rubric, grades = read_with_grades(graded)
+    refuse_ungraded(verdicts := grades.verdicts, graded)
     errors = errors or ("exclude" if excludes_errors(graded) else "fail")
     if code_only:
         rubric = scoring.code_only(rubric, where=str(graded))
-    result = scoring.score(rubric, verdicts, errors)
-    signed = scoring.signed_score(rubric, verdicts, errors).value
-    counts = Counter(verdicts[criterion.id] for criterion in rubric.criteria)
+    result = scoring.signed_score(rubric, verdicts, errors, grades.partial)
+    signed = result.value
+    result = replace(result, value=None if signed is None else max(signed, 0.0))
+    counts = Counter(
+        "partial" if c.id in grades.partial else verdicts[c.id] for c in rubric.criteria
+    )
     if as_json:
         print_json(
             {
@@ -42,12 +47,15 @@ def score(
                 "n_passed": counts["pass"],
                 "n_failed": counts["fail"],
                 "n_errors": counts["error"],
+                "n_partial": counts["partial"],
             }
         )
         return
     value = "undefined" if result.value is None else f"{result.value:.6f}"
     print_text(f"Score {value}, with {result.judged_share:.1%} of the weight judged")
     print_text(f"{counts['pass']} passed, {counts['fail']} failed")
+    if counts["partial"]:
+        print_text(f"{counts['partial']} earned a part of their weight")
     if counts["error"]:
         treatment = "counted as failed" if errors == "fail" else "left out"
         print_text(f"{counts['error']} without a verdict were {treatment} (--errors {errors})")

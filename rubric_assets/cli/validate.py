@@ -1,5 +1,7 @@
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import click
@@ -23,6 +25,8 @@ def validate(files: tuple[Path, ...], as_json: bool) -> None:
             note(result["error"])
         elif not as_json:
             print_text(f"{result['file']}: a valid {result['kind']}, {result['summary']}")
+            for line in _reading_lines(result) if result["kind"] == "rubric" else ():
+                print_text(f"  {line}")
     if as_json:
         print_json(results)
     if not all(result["valid"] for result in results):
@@ -30,17 +34,31 @@ def validate(files: tuple[Path, ...], as_json: bool) -> None:
 
 
 def _check(path: Path) -> dict[str, Any]:
-    from rubric_assets.rubric.reading import read_rubric
+    from rubric_assets.rubric.explaining import explain
     from rubric_assets.spec.loading import load_spec
 
+    found: dict[str, Any]
     try:
         if _is_spec(path):
-            kind, summary = "spec", f"named {load_spec(path).name}"
+            found = {"kind": "spec", "summary": f"named {load_spec(path).name}"}
         else:
-            kind, summary = "rubric", f"with {len(read_rubric(path).criteria)} criteria"
+            found = explain(path)
+            found = {"kind": "rubric", "summary": f"with {len(found['criteria'])} criteria"} | found
     except InputError as error:
         return {"file": str(path), "valid": False, "error": str(error)}
-    return {"file": str(path), "valid": True, "kind": kind, "summary": summary}
+    return {"file": str(path), "valid": True} | found
+
+
+def _reading_lines(reading: dict[str, Any]) -> Iterator[str]:
+    yield f"scale: {reading['scale']}"
+    for role, names in reading["columns"].items():
+        yield f"{role}: from {' and '.join(names)}" if names else f"{role}: the same for all"
+    if reading["unused_columns"]:
+        yield f"not used: {', '.join(reading['unused_columns'])}"
+    for row in reading["left_out"]:
+        yield f"left out {row['place']} ({row['reason']}): {shorten(row['text'], 80)}"
+    for warning in reading["warnings"]:
+        yield f"warning: {warning}"
 
 
 def _is_spec(path: Path) -> bool:

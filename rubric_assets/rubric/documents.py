@@ -1,5 +1,6 @@
 """Finding the entries in JSON, JSON Lines and YAML."""
 
+import ast
 import json
 import re
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.examples import ANSWERS, EXAMPLE_IDS, choose, choose_rows
-from rubric_assets.rubric.fields import Entry, Parsed, as_text, named_fields
+from rubric_assets.rubric.fields import Account, Entry, Parsed, as_text, named_fields
 from rubric_assets.rubric.validation import MAX_DEPTH, check_size
 
 FORMAT_VERSION = 1
@@ -63,7 +64,7 @@ def parse_document(document: Any, where: str, choice: str | None = None) -> Pars
     if _is_data_set(document) or (choice and isinstance(document, dict)):
         examples = document if isinstance(document, list) else [document]
         document, choice = choose([(_example_id(e), e) for e in examples], choice, where), None
-    items, scale = _unwrap(document, where)
+    items, scale = _unwrap(_with_responses(document), where)
     if isinstance(items, str) and items is not document:
         return parse_lines(items)
     if not isinstance(items, list):
@@ -78,7 +79,23 @@ def parse_document(document: Any, where: str, choice: str | None = None) -> Pars
         rows = [Entry(f"item {n}", _as_fields(item)) for n, item in enumerate(items, 1)]
         items = [row.fields for row in choose_rows(rows, choice, where)]
     excludes_errors = isinstance(document, dict) and document.get("errors") == "exclude"
-    return Parsed(_Entries(where).of(items), scale, excludes_errors)
+    return Parsed(_Entries(where).of(items), scale, excludes_errors, _notes(document))
+
+
+def _notes(document: Any) -> tuple[Entry, ...]:
+    """Ours have a kind and a text. Anybody may keep other `notes` in a file."""
+    notes = document.get("notes") if isinstance(document, dict) else None
+    listed = enumerate(map(_as_fields, notes if isinstance(notes, list) else ()), 1)
+    return tuple(Entry(f"note {n}", note) for n, note in listed if note.keys() >= {"kind", "text"})
+
+
+def _with_responses(example: Any) -> Any:
+    """m42-health's HealthBench results keep the verdicts beside the rubric, printed by Python."""
+    try:
+        pairs = zip(example["rubrics"], ast.literal_eval(example["responses"]), strict=True)
+        return example | {"rubrics": [item | said["response_dict"] for item, said in pairs]}
+    except (LookupError, TypeError, ValueError, SyntaxError, RecursionError, MemoryError):
+        return example
 
 
 def _unwrap(document: Any, where: str) -> tuple[Any, str | None]:
@@ -106,7 +123,8 @@ def parse_lines(text: str) -> Parsed:
 
 
 def _unweighted(texts: list[tuple[str, str]]) -> Parsed:
-    return Parsed([Entry(place, {"text": text, "weight": 1}) for place, text in texts])
+    entries = [Entry(place, {"text": text, "weight": 1}) for place, text in texts]
+    return Parsed(entries, account=Account(sources={"weight": []}))
 
 
 @dataclass

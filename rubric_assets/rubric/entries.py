@@ -1,30 +1,31 @@
-"""From a file's entries to a rubric and its verdicts: the same for every format."""
+"""From a file's entries to a rubric: the same for every format."""
 
 import json
 from collections.abc import Iterator
-from typing import cast, get_args
+from typing import Any, cast, get_args, get_type_hints
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.fields import Entry, Parsed, as_number, as_text, as_verdict
-from rubric_assets.rubric.model import Branch, Criterion, Rubric, Scale, Verdict
+from rubric_assets.rubric.model import Branch, Criterion, Note, Rubric, Scale
 from rubric_assets.rubric.validation import (
     Fault,
     check_size,
     describe,
-    refuse,
     refuse_criteria,
     validate,
     weight_problem,
 )
 
+_NOTE_KINDS = get_args(get_type_hints(Note)["kind"])
+
 
 def build_rubric(parsed: Parsed, where: str) -> Rubric:
-    walked = list(_walk(parsed.entries, where))
+    walked = list(walk(parsed.entries, where))
     entries = [entry for entry, _ in walked]
     if not entries:
         validate(Rubric(()), where)
-    weight_field, scale = _weighting(parsed, entries, where)
+    weight_field, scale = weighting(parsed, entries, where)
     problems: list[tuple[Fault, str]] = []
     criteria: list[Criterion] = []
     path: list[Branch] = []
@@ -37,46 +38,20 @@ def build_rubric(parsed: Parsed, where: str) -> Rubric:
         else:
             criteria.append(_criterion(entry, node, tuple(path)))
     refuse_criteria(problems, where)
-    rubric = Rubric(tuple(criteria), scale)
+    rubric = Rubric(tuple(criteria), scale, tuple(_note(note, where) for note in parsed.notes))
     validate(rubric, where)
     return rubric
 
 
-def build_verdicts(parsed: Parsed, rubric: Rubric, where: str) -> dict[str, Verdict]:
-    """Empty when the file is not graded."""
-    leaves = [entry for entry, _ in _walk(parsed.entries, where) if not entry.children]
-    name = _verdict_field(leaves)
-    if name is None:
-        return {}
-    verdicts: dict[str, Verdict] = {}
-    problems = []
-    for leaf, criterion in zip(leaves, rubric.criteria, strict=True):
-        value = leaf.fields.get(name)
-        if as_verdict(leaf.fields.get("valid_score")) == "fail":
-            verdicts[criterion.id] = "error"
-        elif verdict := as_verdict(value):
-            verdicts[criterion.id] = verdict
-        else:
-            problems.append(
-                f"{_name(leaf)}: {name} must be pass, fail or error, not {_shown(value)}"
-            )
-    refuse(problems, where)
-    return verdicts
+def _note(entry: Entry, where: str) -> Note:
+    kind = as_text(entry.get(("note_kind", "kind")))
+    if kind not in _NOTE_KINDS:
+        raise InputError(f"{where}: {entry.place}: a note is one of {', '.join(_NOTE_KINDS)}")
+    words = {name: as_text(entry.fields.get(name)) for name in fields.NOTE_WORDS}
+    return Note(cast(Any, kind), **words)
 
 
-def _verdict_field(leaves: list[Entry]) -> str | None:
-    filled = {name for leaf in leaves for name, value in leaf.fields.items() if as_text(value)}
-    names = [*fields.VERDICT]
-    # `score` is the weight in an NLPCC checklist, and the verdict beside any other weight.
-    if len(filled.intersection(fields.WEIGHT)) > 1:
-        names.append("score")
-    for name in fields.MAYBE_VERDICT:
-        if any(as_verdict(leaf.fields.get(name)) in ("pass", "fail") for leaf in leaves):
-            names.append(name)
-    return next((name for name in names if name in filled), None)
-
-
-def _walk(entries: list[Entry], where: str) -> Iterator[tuple[Entry, int]]:
+def walk(entries: list[Entry], where: str) -> Iterator[tuple[Entry, int]]:
     """Each entry with its depth, parents first."""
     stack, leaves = [(entry, 0) for entry in reversed(entries)], 0
     while stack:
@@ -87,7 +62,7 @@ def _walk(entries: list[Entry], where: str) -> Iterator[tuple[Entry, int]]:
         stack += [(child, depth + 1) for child in reversed(entry.children)]
 
 
-def _weighting(parsed: Parsed, entries: list[Entry], where: str) -> tuple[str, Scale]:
+def weighting(parsed: Parsed, entries: list[Entry], where: str) -> tuple[str, Scale]:
     """Which field holds the weights, and on which scale."""
     stated = parsed.scale
     if stated is not None and stated not in get_args(Scale):
@@ -120,7 +95,7 @@ def _refuse_rival_weights(entries: list[Entry], names: list[str], where: str) ->
     for entry in entries:
         if len({as_text(entry.fields.get(name)) for name in names}) > 1:
             raise InputError(
-                f"{where}: {_name(entry)}: {' and '.join(names)} differ, and either could be "
+                f"{where}: {entry_name(entry)}: {' and '.join(names)} differ, and either could be "
                 "what the score is weighted by; keep one of them"
             )
 
@@ -136,13 +111,13 @@ def _problems(
     entry: Entry, node: Branch, weight_field: str, scale: Scale
 ) -> Iterator[tuple[Fault, str]]:
     if not entry.children and not node.text:
-        yield "empty", f"{_name(entry)}: its text is missing or empty"
+        yield "empty", f"{entry_name(entry)}: its text is missing or empty"
     if problem := weight_problem(node.weight, scale):
         if weight_field == "criterion_weight":
             problem = f"criterion_weight must be one of {', '.join(fields.PROFBENCH_WEIGHTS)}"
         value = entry.fields.get(weight_field)
-        found = "it is missing" if value in (None, "") else f"it is {_shown(value)}"
-        yield "importance", f"{_name(entry)}: {problem}, but {found}"
+        found = "it is missing" if value in (None, "") else f"it is {shown(value)}"
+        yield "importance", f"{entry_name(entry)}: {problem}, but {found}"
 
 
 def _unique_ids(entries: list[Entry]) -> list[str]:
@@ -168,7 +143,13 @@ def _criterion(entry: Entry, node: Branch, ancestors: tuple[Branch, ...]) -> Cri
     tags = _tags(entry)
     if labels[0] and not fields.as_category(labels[0]):
         tags.append(f"category:{labels[0]}")
-    return Criterion(node.id, node.text, node.weight, category, inferred, ancestors, tuple(tags))
+    # We write both, whereas somebody's own column `quote` could mean anything.
+    source = [
+        as_text(entry.fields[n]) for n in fields.SOURCE if entry.fields.keys() >= {*fields.SOURCE}
+    ]
+    return Criterion(
+        node.id, node.text, node.weight, category, inferred, ancestors, tuple(tags), *source
+    )
 
 
 def _tags(entry: Entry) -> list[str]:
@@ -192,11 +173,11 @@ def _listed(value: object) -> list[str]:
     return list(filter(None, map(str.strip, as_text(value).split(";"))))
 
 
-def _name(entry: Entry) -> str:
+def entry_name(entry: Entry) -> str:
     return (
         f"{entry.place}, {describe(as_text(entry.get(fields.ID)), as_text(entry.get(fields.TEXT)))}"
     )
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     return "a list or a mapping" if isinstance(value, list | dict) else repr(value)[:60]

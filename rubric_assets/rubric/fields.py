@@ -16,6 +16,31 @@ TEXT = (
     *("criterion_description", "description", "rubric_title", "rubric_item", "rubric", "item"),
 )
 WEIGHT = ("importance", "points", "weight", "criterion_weight", "score")
+# Columns that say more than the text does, and are judged with it.
+DETAIL = (
+    *("criterion_description", "description", "requirements", "requirement", "details", "detail"),
+    *("descriptor", "definition", "what_to_check"),
+)
+WEIGHT_ALIASES = {
+    **dict.fromkeys(("marks", "mark", "pts", "point", "point_value"), "points"),
+    **dict.fromkeys(("weights", "weighting", "weightage", "percent", "percentage"), "weight"),
+}
+MAXIMUM = (
+    *(
+        f"{most}_{unit}"
+        for most in ("max", "maximum")
+        for unit in ("points", "pts", "score", "marks")
+    ),
+    *("points_possible", "possible_points", "points_available", "available_points"),
+    *("marks_available", "full_marks", "out_of", "max", "maximum", "possible"),
+)
+AWARDED = (
+    *("points_awarded", "points_earned", "marks_awarded", "score_awarded", "awarded_points"),
+    *("earned_points", "awarded", "earned"),
+)
+REASONING = ("reasoning", "explanation")
+SOURCE = ("quote", "place")
+NOTE_WORDS = ("text", *SOURCE, "other_quote", "other_place")
 CATEGORY = ("category", "task_category", "type", "kind")
 VERDICT = ("verdict", "criteria_met", "judge_rating", "met", "passed", "pass", "pass_fail")
 # Names that hold verdicts only where their values look like verdicts.
@@ -24,6 +49,15 @@ PARENT = ("parent", "parent_id")
 CHILDREN = ("sub_tasks", "children", "criteria")
 # Fields of other formats, kept as tags `name:value` so that they can be written back.
 LABELS = ("type", "comment", "axis", "criterion_type", "finegrained_task_category")
+# Read too, but they decide neither what is judged nor the score.
+CARRIED = {
+    *(*LABELS, *REASONING, *SOURCE, *CATEGORY),
+    *("tags", "category_inferred", "finding", "citations"),
+}
+KNOWN = {
+    *(*ID, *TEXT, *WEIGHT, *WEIGHT_ALIASES, *MAXIMUM, *CATEGORY, *VERDICT),
+    *("parent", "note_kind"),
+}
 
 # NLPCC's stages before any code runs. Code Development is only the nearest of our three kinds.
 PREPARATION = ("paper_observation", "plan_writing")
@@ -66,6 +100,19 @@ class Entry:
         return next((self.fields[name] for name in names if name in self.fields), None)
 
 
+@dataclass
+class Account:
+    """What was decided in reading a file, for `validate` to show."""
+
+    sources: dict[str, list[str]] = field(default_factory=dict)
+    """For a field that was made from others, their names in the file; none if it is implied."""
+    left_out: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def leave_out(self, place: str, text: str, reason: str) -> None:
+        self.left_out.append({"place": place, "text": text[:200], "reason": reason})
+
+
 @dataclass(frozen=True)
 class Parsed:
     """What a format's parser found in a file."""
@@ -75,12 +122,15 @@ class Parsed:
     """Only where the file states it."""
     excludes_errors: bool = False
     """The file says that its score leaves out the criteria without a verdict."""
+    notes: tuple[Entry, ...] = ()
+    account: Account = field(default_factory=Account)
 
 
 @lru_cache(maxsize=1024)
 def field_name(name: str) -> str:
     """`Importance (1-5)` is `importance`, and `Criterion ID` is `criterion_id`."""
     words = "_".join(re.findall(r"[^\W_]+", name[:200].split("(")[0].casefold()))
+    words = words or ("percent" if name.strip() == "%" else "")
     return words.removesuffix("_1_5").removesuffix("_1_to_5")
 
 

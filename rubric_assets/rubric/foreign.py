@@ -17,6 +17,7 @@ from rubric_assets.rubric.fields import (
 )
 from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.model import Branch, Criterion, Rubric, Verdict
+from rubric_assets.rubric.native import Extras
 from rubric_assets.rubric.scoring import exact_shares, score
 from rubric_assets.rubric.tree import Node, roots
 
@@ -29,14 +30,14 @@ _NLPCC_TYPES = {
 }
 
 
-def paperbench(rubric: Rubric, verdicts: Verdicts) -> dict[str, Any]:
+def paperbench(rubric: Rubric, verdicts: Verdicts, extras: Extras | None = None) -> dict[str, Any]:
     if any(criterion.weight < 0 for criterion in rubric.criteria):
         raise InputError("a PaperBench tree cannot hold penalties, and this rubric has some")
     top = roots(with_categories(rubric))
     if len(top) > 1 or rubric.scale != "tree":
         root = Branch(f"root-{rubric_digest(rubric)[:8]}", "Every criterion is satisfied.", 1)
         top = [Node(root, top)]
-    return _task(top[0], verdicts)
+    return _task(top[0], verdicts, extras or {})
 
 
 def nlpcc(rubric: Rubric, verdicts: Verdicts) -> list[dict[str, Any]]:
@@ -103,23 +104,24 @@ def rubricbench(rubric: Rubric) -> str:
     return "\n".join(" ".join(criterion.text.split()) for criterion in rubric.criteria)
 
 
-def _task(node: Node, verdicts: Verdicts) -> dict[str, Any]:
+def _task(node: Node, verdicts: Verdicts, extras: Extras) -> dict[str, Any]:
     item = node.item
     leaf = item if isinstance(item, Criterion) else None
     task = {
         "id": item.id,
         "requirements": item.text,
         "weight": plain_number(item.weight),
-        "sub_tasks": [_task(child, verdicts) for child in node.children],
+        "sub_tasks": [_task(child, verdicts, extras) for child in node.children],
         "task_category": leaf and leaf.category,
         "finegrained_task_category": leaf and _label(leaf, "finegrained_task_category"),
     }
     if not verdicts:
         return task
+    grounds = extras.get(item.id, {})
     return task | {
         "score": score(Rubric(tuple(_leaves(node)), "tree"), verdicts).value or 0.0,
         "valid_score": not leaf or verdicts.get(leaf.id, "error") != "error",
-        "explanation": "",
+        "explanation": "\n\n".join(grounds[n] for n in ("reasoning", "citations") if n in grounds),
     }
 
 

@@ -13,6 +13,7 @@ def rubric_digest(rubric: Rubric) -> str:
         rubric.scale,
         [
             (c.id, c.text, float(c.weight), c.category, ancestors_json(c.ancestors), c.tags)
+            + ((c.quote, c.place) if c.quote else ())
             for c in with_categories(rubric).criteria
         ],
     )

@@ -11,8 +11,21 @@ from markdown_it.tree import SyntaxTreeNode
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.fields import Entry, Parsed, as_category
-from rubric_assets.rubric.markdown_weights import is_weighted, take_bare_weights, take_named_weight
+from rubric_assets.rubric.fields import Account, Entry, Parsed, as_category
+from rubric_assets.rubric.markdown_sections import (
+    Section,
+    as_tree,
+    headings_weigh,
+    with_one_weight_field,
+)
+from rubric_assets.rubric.markdown_weights import (
+    doubt_unweighted,
+    is_weighted,
+    take_bare_weights,
+    take_loose_weights,
+    take_named_weight,
+)
+from rubric_assets.rubric.outline import is_named_total
 from rubric_assets.rubric.tabular import header_strength, table_entries
 from rubric_assets.rubric.validation import MAX_DEPTH
 
@@ -21,6 +34,9 @@ _BOXES = {"x": "pass", "X": "pass", " ": "fail", "": "fail", "?": "error"}
 _BOX = re.compile(r"\[([ xX?]?)\]\s+")
 _LOOSE_BULLET = re.compile(r"^( *)(?:[•–] *|-(?=[^\W\d]|\[))", re.MULTILINE)
 _STRAY_ITEM = re.compile(r"^(?:[-*+] *)?\[[ xX]\]|\(importance: *\d\)", re.MULTILINE)
+_BOLD_LINE = re.compile(r"\*\*[^*\n]+\*\*[^*\n]{0,30}")
+_QUOTED_FIELDS = (*fields.NOTE_WORDS[1:], "finding", "reasoning", "citations")
+_QUOTED_FIELD = re.compile(rf"({'|'.join(_QUOTED_FIELDS)}): ?(.*)", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--(\{[^<]*\})-->$")
 
 
@@ -30,16 +46,40 @@ def parse_markdown(text: str, where: str) -> Parsed:
     text = _LOOSE_BULLET.sub(r"\1- ", text.replace("\xa0", " "))
     blocks = SyntaxTreeNode(parser.enable("table").disable("inline").parse(text)).children
     _refuse_stray_items(blocks, where)
-    tables = [_table(block) for block in blocks if block.type == "table"]
-    if tables := [table for table in tables if header_strength(table) > 1]:
-        return Parsed([entry for table in tables for entry in table_entries(table, where, "line")])
-    entries = list(_items_under_headings(blocks))
+    account = Account()
+    has_tables = any(_is_criteria_table(block) for block in blocks)
+    document = _sections(blocks, has_tables, account, where)
+    notes = tuple(_take_notes(document))
+    headings = [section.heading for section in document.sections()]
+    for section in (document, *document.sections()):
+        take_loose_weights([part.heading for part in section.parts if isinstance(part, Section)])
+    entries = list(document.entries())
     every = list(_descendants(entries))
-    take_bare_weights([entry for entry in every if not entry.children])
+    if not has_tables:
+        _take_weights(entries, every)
+    if headings_weigh(document):
+        entries = with_one_weight_field(as_tree(document))
+    elif not has_tables and any(is_weighted(entry) for entry in every):
+        entries = entries if _is_tree(every) else list(_flatten(entries))
+    elif not has_tables:
+        _weigh_equally(every, text, where)
+        doubt_unweighted([entry for entry in every if not entry.children], account, where)
+        doubt_unweighted([h for h in headings if not is_weighted(h)], account, where)
+        account.sources["weight"] = []
+    return Parsed(entries, notes=notes, account=account)
+
+
+def _take_weights(entries: list[Entry], every: list[Entry]) -> None:
+    leaves = [entry for entry in every if not entry.children]
+    # Below an item that names its weight, `Grid: 100 points` is a detail.
+    for siblings in (entries, *(entry.children for entry in every if not is_weighted(entry))):
+        take_loose_weights(siblings)
+    take_bare_weights(leaves)
     for entry in every:
         entry.fields["text"] = _unescape(entry.fields["text"])
-    if any(is_weighted(entry) for entry in every):
-        return Parsed(entries if _is_tree(every) else list(_flatten(entries)))
+
+
+def _weigh_equally(every: list[Entry], text: str, where: str) -> None:
     listed = sum(len(entry.fields["text"]) for entry in every)
     if not every or (listed < len(text) / 5 and not any("verdict" in e.fields for e in every)):
         raise InputError(
@@ -47,12 +87,33 @@ def parse_markdown(text: str, where: str) -> Parsed:
         )
     for entry in reversed(every):  # every leaf counts the same
         entry.fields["weight"] = sum(child.fields["weight"] for child in entry.children) or 1
-    return Parsed(entries)
+
+
+def _take_notes(document: Section) -> Iterator[Entry]:
+    for section in (document, *document.sections()):
+        notes = [p for p in section.parts if isinstance(p, Entry) and "note_kind" in p.fields]
+        section.parts = [part for part in section.parts if all(part is not n for n in notes)]
+        for note in notes:
+            text = note.fields["text"].removeprefix(f"{note.fields['note_kind']}:")
+            yield Entry(note.place, note.fields | {"text": _unescape(text)})
 
 
 def markdown_text(document: dict[str, Any]) -> str:
     """Our own JSON document as a list. What a reader need not see goes into a comment."""
-    return "\n".join(["# Rubric", "", *_lines(document["criteria"], "")]) + "\n"
+    lines = ["# Rubric", "", *_lines(document["criteria"], "")]
+    if "notes" in document:
+        lines += ["", "## Notes, which are not graded", ""]
+    for note in document.get("notes", ()):
+        comment = json.dumps({"note_kind": note["kind"]})
+        lines.append(f"- {note['kind']}: {_escape(note['text'])} <!--{comment}-->")
+        lines += _quoted(note, "")
+    return "\n".join(lines) + "\n"
+
+
+def _quoted(entry: dict[str, Any], indent: str) -> Iterator[str]:
+    for name in _QUOTED_FIELDS:
+        if name in entry:
+            yield f"{indent}  > {name.capitalize()}: {_escape(entry[name])}  "
 
 
 def _lines(entries: list[dict[str, Any]], indent: str) -> Iterator[str]:
@@ -63,6 +124,7 @@ def _lines(entries: list[dict[str, Any]], indent: str) -> Iterator[str]:
         hidden = {key: entry[key] for key in ("id", "category_inferred", "tags") if key in entry}
         comment = json.dumps(hidden).replace("<", "\\u003c").replace(">", "\\u003e")
         yield f"{indent}- [{box}] {_escape(entry['text'])} ({mark}) <!--{comment}-->"
+        yield from _quoted(entry, indent)
         yield from _lines(entry.get("children", []), indent + "  ")
 
 
@@ -100,28 +162,72 @@ def _refuse_stray_items(blocks: list[SyntaxTreeNode], where: str) -> None:
             )
 
 
-def _items_under_headings(blocks: list[SyntaxTreeNode]) -> Iterator[Entry]:
-    """A heading such as `Code Execution` gives its items their category."""
-    headings: dict[str, str] = {}
+def _is_criteria_table(block: SyntaxTreeNode) -> bool:
+    return block.type == "table" and header_strength(_table(block)) > 1
+
+
+def _sections(
+    blocks: list[SyntaxTreeNode], has_tables: bool, account: Account, where: str
+) -> Section:
+    """A heading such as `Code Execution` gives the items of its lists their category."""
+    path = [Section(Entry("", {"text": "", "category": None}), 0)]
     for block in blocks:
-        if block.type == "heading":
-            headings = {tag: text for tag, text in headings.items() if tag < block.tag}
-            headings[block.tag] = _source(block)
-        elif block.type in _LISTS:
-            category = next(filter(None, map(as_category, reversed(headings.values()))), None)
-            yield from (_item(item, category) for item in block.children)
+        place = f"line {_line(block)}"
+        if section := _section(block):
+            while path[-1].level >= section.level:
+                path.pop()
+            path[-1].parts.append(section)
+            path.append(section)
+        elif _is_criteria_table(block):
+            path[-1].parts += table_entries(_table(block), where, account, "line")
+        elif block.type in _LISTS and not has_tables:
+            named = (as_category(s.heading.fields["text"]) for s in reversed(path) if s.level < 7)
+            category = next(filter(None, named), None)
+            path[-1].parts += [_item(item, category) for item in block.children]
+        elif block.type in (*_LISTS, "table"):
+            reason = "a list beside the table" if has_tables else "a table with no criteria"
+            account.leave_out(place, _source(block).partition("\n")[0], reason)
+        else:
+            path[-1].prose.append(_source(block))
+    return path[0]
+
+
+def _section(block: SyntaxTreeNode) -> Section | None:
+    """A line in bold heads a section too."""
+    is_bold = block.type == "paragraph" and _BOLD_LINE.fullmatch(_source(block))
+    if block.type != "heading" and not is_bold:
+        return None
+    text = _source(block).replace("**", "")
+    heading = Entry(f"line {_line(block)}", {"text": text, "category": None})
+    take_named_weight(heading)
+    if is_bold:
+        take_loose_weights([heading])
+        return Section(heading, 7) if is_weighted(heading) and not is_named_total(heading) else None
+    return Section(heading, int(block.tag[1]))
+
+
+def _quoted_fields(block: SyntaxTreeNode) -> dict[str, str]:
+    """What `_quoted` wrote."""
+    lines = _source(block).split("\n") if block.type == "blockquote" else []
+    marks = [_QUOTED_FIELD.fullmatch(line.strip()) for line in lines]
+    return {mark[1].lower(): _unescape(mark[2]) for mark in marks if mark and all(marks)}
 
 
 def _item(item: SyntaxTreeNode, category: str | None) -> Entry:
-    text = "\n".join(_source(block) for block in item.children if block.type not in _LISTS)
     found: dict[str, Any] = {"category": category}
+    texts = []
+    for block in (block for block in item.children if block.type not in _LISTS):
+        found |= (quoted := _quoted_fields(block))
+        texts += [] if quoted else [_source(block)]
+    text = "\n".join(texts)
     if box := _BOX.match(text):
         found["verdict"], text = _BOXES[box[1]], text[box.end() :]
     if comment := _COMMENT.search(text):
         with suppress(ValueError, RecursionError):
             found, text = found | json.loads(comment[1]), text[: comment.start()].rstrip()
     entry = Entry(f"line {_line(item)}", found | {"text": text})
-    take_named_weight(entry)
+    if "note_kind" not in found:
+        take_named_weight(entry)
     lists = [block for block in item.children if block.type in _LISTS]
     inherited = as_category(entry.fields["text"]) or entry.fields["category"]
     for child in (_item(each, inherited) for block in lists for each in block.children):

@@ -1,14 +1,18 @@
 """The ways in which people write a weight beside a list item."""
 
+import math
 import re
 
+from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.fields import Entry, as_category
+from rubric_assets.rubric.fields import Account, Entry, Parsed, as_category, as_number
 
 _NUMBER = r"[+\-−]?\d{1,20}(?:[.,]\d{1,20})?(?:e[+-]?\d+)?"
-_NAME = r"(?P<name>importance|weight|points?|pts?)"
-_STATED = rf"{_NAME}(?:[*_]*\s*[:=][*_\s]*(?P<value>[^\s,;|()\[\]*]+)|\s+(?P<number>{_NUMBER}))"
-_COUNTED = rf"(?P<number>{_NUMBER})\s*(?P<name>points?|pts?)"
+_NAME = r"(?P<name>importance|weight(?:ing)?|points?|pts?|marks?)"
+_STATED = rf"{_NAME}(?:[*_]*\s*[:=][*_\s]*(?P<value>[^\s,;|()\[\]*]+)|\s+(?P<number>{_NUMBER}%?))"
+_COUNTED = (
+    rf"(?:(?:worth|max\.?|up to)\s+)?(?P<number>{_NUMBER})\s*(?P<name>points?|pts?|marks?)\.?"
+)
 _BEFORE, _AFTER = r"(?:(?P<before>[^()\[\],;|]{1,40})[,;|]\s*)?", r"(?:[,;|](?P<after>[^()\[\]]*))?"
 _BRACKETED = [rf"[*_`]*[(\[]{_BEFORE}{w}{_AFTER}[)\]][*_`]*" for w in (_STATED, _COUNTED)]
 _NAMED_WEIGHTS = [
@@ -20,6 +24,22 @@ _NAMED_WEIGHTS = [
         r"[*_]*\b(?P<name>importance)[*_]*:[*_\s]*(?P<value>[^\s*]+?)[*_.]*$",
     )
 ]
+# Unlike those above, these also occur in a criterion's own words: "Grid: 100 points".
+_LOOSE_WEIGHTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:\s*[—–|:,;=…]|\s-+|\.+(?=\s)|\t|\n)\s*[*_]*{_COUNTED}[*_.]*$",
+        rf"\s\*\*{_COUNTED}\*\*\.?$",
+        rf"^[*_]*{_COUNTED}[*_]*\s*[:—–-][*_]*\s+",
+        rf"[,.:]\s+[*_]*{_STATED}[*_.]*$",
+    )
+]
+_PERCENT = re.compile(rf"(?:\s*[—–|:]|\s-|\s[*_]*[(\[])\s*[*_]*(?P<number>{_NUMBER})\s?%[)\]*_.]*$")
+_LIKE_A_WEIGHT = re.compile(
+    r"\b(?:weight(?:ed|ing)?|importance|worth|priority|points|marks)[*_]*\s?[:=]?\s?\d"
+    r"|(?<![\w.,])\d{1,3}\s?(?:points?|pts?|marks?)\b|[(\[](?:[x×]\d+|\d+[x×%])[)\]]",
+    re.IGNORECASE,
+)
 _BARE = rf"[*_`]*[(\[](?P<number>{_NUMBER})(?:/5)?[)\]][*_`]*"
 _BARE_WEIGHTS = [
     re.compile(pattern)
@@ -37,6 +57,49 @@ def take_named_weight(entry: Entry) -> None:
     marks = (_search(pattern, entry.fields["text"]) for pattern in _NAMED_WEIGHTS)
     if mark := next(filter(None, marks), None):
         _take_weight(entry, mark)
+
+
+def take_loose_weights(entries: list[Entry]) -> None:
+    """`: 9 points` is a weight where most entries state one, and `90%` where all make 100."""
+    marks = [
+        (entry, mark)
+        for entry in entries
+        if not is_weighted(entry)
+        and (
+            mark := next(
+                filter(None, (_search(p, entry.fields["text"]) for p in _LOOSE_WEIGHTS)), None
+            )
+        )
+    ]
+    if 2 * (len(marks) + sum(map(is_weighted, entries))) >= len(entries):
+        for entry, mark in marks:
+            _take_weight(entry, mark)
+    if not any(map(is_weighted, entries)):
+        shares = [(e, mark) for e in entries if (mark := _search(_PERCENT, e.fields["text"]))]
+        if math.isclose(sum(as_number(mark["number"]) for _, mark in shares), 100, abs_tol=1):
+            for entry, mark in shares:
+                entry.fields |= {"weight": mark["number"], "text": mark.string[: mark.start()]}
+
+
+def doubt_unweighted(entries: list[Entry], account: Account, where: str) -> None:
+    """A number that looks like a weight is never dropped in silence."""
+    marks = [(e, mark) for e in entries if (mark := _LIKE_A_WEIGHT.search(e.fields["text"]))]
+    doubts = [f"{entry.place}: {mark[0]!r} looks like a weight" for entry, mark in marks]
+    if len(doubts) > 1 and 2 * len(doubts) > len(entries):
+        raise InputError(f"{where}: {doubts[0]}; end each criterion with `(weight: N)`")
+    account.warnings += [f"{doubt}, but is not read as one" for doubt in doubts[:3]]
+
+
+def with_stated_weights(lines: Parsed, where: str) -> Parsed:
+    """Plain lines count the same, unless most of them state a weight."""
+    entries = [Entry(e.place, {"text": e.fields["text"], "category": None}) for e in lines.entries]
+    for entry in entries:
+        take_named_weight(entry)
+    take_loose_weights(entries)
+    if 2 * sum(map(is_weighted, entries)) > len(entries):
+        return Parsed(entries)
+    doubt_unweighted(lines.entries, lines.account, where)
+    return lines
 
 
 def take_bare_weights(leaves: list[Entry]) -> None:
@@ -60,7 +123,7 @@ def _search(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 def _take_weight(entry: Entry, mark: re.Match[str]) -> None:
     parts = mark.groupdict()
-    name = (parts.get("name") or "importance").lower()
+    name = (parts.get("name") or "importance").lower().removesuffix("ing")
     value = (parts.get("value") or parts["number"]).removesuffix("/5")
     entry.fields[name if name in fields.WEIGHT else "points"] = value
     entry.fields["text"] = mark.string[: mark.start()] + mark.string[mark.end() :]

@@ -1,17 +1,22 @@
 """Reading a rubric from a file in any format."""
 
+import logging
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from rubric_assets.errors import InputError
 from rubric_assets.files import read_text
-from rubric_assets.rubric import documents, sheets, tabular
-from rubric_assets.rubric.entries import build_rubric, build_verdicts
+from rubric_assets.rubric import documents, fields, sheets, tabular
+from rubric_assets.rubric.columns import settle_columns
+from rubric_assets.rubric.entries import build_rubric, walk
 from rubric_assets.rubric.examples import choose_rows
-from rubric_assets.rubric.fields import Entry, Parsed
+from rubric_assets.rubric.fields import Account, Entry, Parsed, as_text
+from rubric_assets.rubric.grades import Grades, read_grades
+from rubric_assets.rubric.markdown_weights import with_stated_weights
 from rubric_assets.rubric.model import Rubric, Verdict
 from rubric_assets.rubric.nesting import nested
+from rubric_assets.rubric.outline import only_criteria
 from rubric_assets.rubric.validation import MAX_MB, check_size
 
 _JSON, _YAML = (".json", ".jsonl", ".ndjson"), (".yaml", ".yml")
@@ -24,28 +29,46 @@ _LIST_ITEM = re.compile(r"\s*([-*+•]|\d+[.)])\s")
 
 def read_rubric(path: Path) -> Rubric:
     """`data.jsonl#ID` names one example of a data set, and `book.xlsx#NAME` one sheet."""
-    return build_rubric(_parse(Path(path)), str(path))
+    return build_rubric(_parse_and_warn(Path(path)), str(path))
+
+
+def read_with_grades(path: Path) -> tuple[Rubric, Grades]:
+    parsed = _parse_and_warn(Path(path))
+    rubric = build_rubric(parsed, str(path))
+    return rubric, read_grades(parsed, rubric, str(path))
 
 
 def read_with_verdicts(path: Path) -> tuple[Rubric, dict[str, Verdict]]:
     """The verdicts are empty when the file is not graded."""
-    parsed = _parse(Path(path))
-    rubric = build_rubric(parsed, str(path))
-    return rubric, build_verdicts(parsed, rubric, str(path))
+    rubric, grades = read_with_grades(path)
+    refuse_partial_credit(grades, path)
+    return rubric, grades.verdicts
 
 
 def read_graded(path: Path) -> tuple[Rubric, dict[str, Verdict]]:
     rubric, verdicts = read_with_verdicts(path)
+    refuse_ungraded(verdicts, path)
+    return rubric, verdicts
+
+
+def refuse_ungraded(verdicts: dict[str, Verdict], path: Path) -> None:
     if not verdicts:
         raise InputError(
             f"{path}: the rubric is not graded; give each criterion a `verdict` of pass or fail, "
             "or run `rubrics judge`"
         )
-    return rubric, verdicts
+
+
+def refuse_partial_credit(grades: Grades, path: Path) -> None:
+    if grades.partial:
+        raise InputError(
+            f"{path}: criterion {next(iter(grades.partial))} has partial credit, which a verdict "
+            "of pass, fail or error cannot hold; only `rubrics score` counts it"
+        )
 
 
 def excludes_errors(path: Path) -> bool:
-    return _parse(path).excludes_errors
+    return parse(path).excludes_errors
 
 
 def split_choice(path: Path) -> tuple[Path, str | None]:
@@ -57,7 +80,31 @@ def split_choice(path: Path) -> tuple[Path, str | None]:
     return path, None
 
 
-def _parse(path: Path) -> Parsed:
+def _parse_and_warn(path: Path) -> Parsed:
+    parsed = parse(path)
+    for warning in parsed.account.warnings:
+        logging.getLogger(__name__).warning("%s: %s", path, warning)
+    return parsed
+
+
+def parse(path: Path) -> Parsed:
+    """The file's criteria and branches, with an account of how they were found."""
+    where = str(path)
+    parsed = _parse_format(path)
+    notes = [entry for entry in parsed.entries if as_text(entry.fields.get("note_kind"))]
+    entries = [entry for entry in parsed.entries if not as_text(entry.fields.get("note_kind"))]
+    entries = nested(entries, where)
+    every = [entry for entry, _ in walk(entries, where)]
+    # A file that states its scale, or its judge's shares, was written by a program.
+    if not parsed.scale and not any("share" in entry.fields for entry in every):
+        settle_columns(every, parsed.account, where)
+        is_data = split_choice(path)[0].suffix.lower() in (*_JSON, *_YAML)
+        if parsed.account.sources.get("weight") != []:  # with no weights, nothing is a total
+            entries = only_criteria(entries, parsed.account, is_data)
+    return replace(parsed, entries=entries, notes=(*parsed.notes, *notes))
+
+
+def _parse_format(path: Path) -> Parsed:
     where = str(path)
     file, choice = split_choice(path)
     suffix = file.suffix.lower()
@@ -66,14 +113,16 @@ def _parse(path: Path) -> Parsed:
     if suffix not in SUFFIXES:
         raise InputError(f"{where}: a rubric's file must end in one of {', '.join(SUFFIXES)}")
     if suffix in tabular.WORKBOOKS:
-        parsed = _table(choose_rows(tabular.read_table(file, where, choice), None, where))
+        account = Account()
+        rows = tabular.read_table(file, where, choice, account)
+        parsed = _table(choose_rows(rows, None, where), account)
     elif suffix in (*_JSON, *_YAML):
         load = documents.load_json if suffix in _JSON else documents.load_yaml
         parsed = documents.parse_document(load(_text(file), where), where, choice)
     else:
         parsed = _parse_text(_text(file), suffix, where)
         parsed = replace(parsed, entries=choose_rows(parsed.entries, choice, where))
-    return replace(parsed, entries=nested(parsed.entries, where))
+    return parsed
 
 
 def _text(file: Path) -> str:
@@ -99,17 +148,19 @@ def _check_length(text: str, file: Path) -> None:
 
 def _parse_text(text: str, suffix: str, where: str) -> Parsed:
     if suffix in _TABLES or tabular.header_strength(sheets.csv_lines(text, "\t", where)) > 1:
-        return _table(tabular.csv_entries(text, where))
+        account = Account()
+        return _table(tabular.csv_entries(text, where, account), account)
     lines = [line for line in text.split("\n") if line.strip()]
     if suffix in _MARKDOWN or all(map(_LIST_ITEM.match, lines[1:] or lines)):
         from rubric_assets.rubric.markdown import parse_markdown
 
         return parse_markdown(text, where)
-    return documents.parse_lines(text)
+    return with_stated_weights(documents.parse_lines(text), where)
 
 
-def _table(entries: list[Entry]) -> Parsed:
-    """A table of one column is unweighted. With more, a misnamed weight must not pass as that."""
-    if all(len(entry.fields) == 1 for entry in entries):
+def _table(entries: list[Entry], account: Account) -> Parsed:
+    """A table of only text is unweighted. With more, a misnamed weight must not pass as that."""
+    if all(entry.fields.keys() <= {*fields.TEXT, *fields.DETAIL} for entry in entries):
         entries = [Entry(entry.place, entry.fields | {"weight": 1}) for entry in entries]
-    return Parsed(entries)
+        account.sources["weight"] = []
+    return Parsed(entries, account=account)

@@ -69,8 +69,16 @@ def score(rubric: Rubric, verdicts: Mapping[str, Verdict], errors: Errors = "fai
     return signed if signed.value is None else replace(signed, value=max(signed.value, 0.0))
 
 
-def signed_score(rubric: Rubric, verdicts: Mapping[str, Verdict], errors: Errors = "fail") -> Score:
-    """As `score`, but below 0 where penalties outweigh the points earned."""
+def signed_score(
+    rubric: Rubric,
+    verdicts: Mapping[str, Verdict],
+    errors: Errors = "fail",
+    partial: Mapping[str, Fraction] | None = None,
+) -> Score:
+    """As `score`, but below 0 where penalties outweigh the points earned.
+
+    `partial` holds the part of its weight that a file gives to a criterion that did not pass.
+    """
     every = exact_shares(rubric)
     unjudged = [s for id_, s in every.items() if verdicts.get(id_, "error") == "error"]
     total = sum(map(abs, every.values()))
@@ -78,6 +86,7 @@ def signed_score(rubric: Rubric, verdicts: Mapping[str, Verdict], errors: Errors
     if not judged:
         return Score(None, 0.0)
     earned = sum(share for id_, share in every.items() if verdicts.get(id_) == "pass")
+    earned += sum(every.get(id_, 0) * part for id_, part in (partial or {}).items())
     possible = 1 - sum(s for s in unjudged if s > 0) if errors == "exclude" else 1
     return Score(float(earned / possible) if possible else None, float(judged / total))
 

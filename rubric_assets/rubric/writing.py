@@ -9,8 +9,15 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import write_atomic
 from rubric_assets.rubric import foreign
 from rubric_assets.rubric.categories import with_categories
+from rubric_assets.rubric.grades import citations_text
 from rubric_assets.rubric.model import Rubric, Verdict
-from rubric_assets.rubric.native import native_document, native_rows
+from rubric_assets.rubric.native import (
+    Extras,
+    native_document,
+    native_rows,
+    notes_field,
+    source_fields,
+)
 from rubric_assets.rubric.scoring import importances
 from rubric_assets.rubric.sheets import sheet_bytes
 
@@ -28,8 +35,6 @@ FORMATS = {
 }
 TREE_FORMATS = ("json", "yaml", "csv", "tsv", "xlsx", "markdown", "paperbench")
 _DOCUMENTS: dict[str, Callable[[Rubric, Mapping[str, Verdict]], Any]] = {
-    "json": native_document,
-    "paperbench": foreign.paperbench,
     "nlpcc": foreign.nlpcc,
     "healthbench": foreign.healthbench,
     "researchrubrics": foreign.researchrubrics,
@@ -44,9 +49,10 @@ def checklist_json(rubric: Rubric) -> dict[str, Any]:
     return {
         "criteria": [
             {"id": c.id, "text": c.text, "importance": importance[c.id], "category": c.category}
+            | source_fields(c)
             for c in with_categories(rubric).criteria
         ]
-    }
+    } | notes_field(rubric)
 
 
 def format_of(path: Path, format: str | None = None) -> str:
@@ -63,32 +69,44 @@ def write_rubric(
     path: Path,
     format: str | None = None,
     verdicts: Mapping[str, Verdict] | None = None,
+    grounds: Extras | None = None,
 ) -> None:
     """Raise InputError rather than write weights that would give another score."""
     format = format_of(path, format)
+    extras = {c.id: {**source_fields(c), **(grounds or {}).get(c.id, {})} for c in rubric.criteria}
+    for extra in extras.values():
+        if "citations" in extra and format not in ("json", "yaml"):
+            extra["citations"] = citations_text(extra["citations"])
     if format in ("csv", "tsv", "xlsx"):
-        write_atomic(path, sheet_bytes(native_rows(rubric, verdicts or {}), path, format))
+        write_atomic(path, sheet_bytes(native_rows(rubric, verdicts or {}, extras), path, format))
         return
     try:
-        text = _text(rubric, verdicts or {}, format, path.suffix.lower())
+        text = _text(rubric, verdicts or {}, extras, format, path.suffix.lower())
     except InputError as error:
         raise InputError(f"{path}: not written: {error}") from error
     write_atomic(path, text)
 
 
-def _text(rubric: Rubric, verdicts: Mapping[str, Verdict], format: str, suffix: str) -> str:
+def _text(
+    rubric: Rubric, verdicts: Mapping[str, Verdict], extras: Extras, format: str, suffix: str
+) -> str:
     if format == "markdown":
         from rubric_assets.rubric.markdown import markdown_text
 
-        return markdown_text(native_document(rubric, verdicts))
+        return markdown_text(native_document(rubric, verdicts, extras))
     if format == "yaml":
         import yaml
 
-        document = native_document(rubric, verdicts)
+        document = native_document(rubric, verdicts, extras)
         return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
     if suffix == ".txt":
         return foreign.rubricbench(rubric) + "\n"
     indent = None if suffix == ".jsonl" else 2
     # Other tools open files in the system's encoding, where only ASCII is safe.
-    document = _DOCUMENTS[format](rubric, verdicts)
+    with_extras = {"json": native_document, "paperbench": foreign.paperbench}.get(format)
+    document = (
+        with_extras(rubric, verdicts, extras)
+        if with_extras
+        else _DOCUMENTS[format](rubric, verdicts)
+    )
     return json.dumps(document, indent=indent, ensure_ascii=format != "json") + "\n"

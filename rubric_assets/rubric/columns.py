@@ -1,0 +1,120 @@
+"""The columns of a rubric that people made, brought to one text and one weight for each row."""
+
+import re
+from collections.abc import Sequence
+
+from rubric_assets.errors import InputError
+from rubric_assets.rubric import fields
+from rubric_assets.rubric.fields import Account, Entry, as_number, as_text
+
+_LABEL = re.compile(r"#?(?:[A-Za-z]{1,4}[ ._-]?)?\d+(?:[.-]\d+)*[a-z]?[.)]?")
+_WITH_UNIT = re.compile(r"/?\s*([-+−\d.,]{1,30})\s*(%|points?|pts?\.?|marks?)?", re.IGNORECASE)
+_RIVAL_WEIGHTS = ("priority", "worth", "multiplier", "total_points", *fields.WEIGHT_ALIASES)
+_MARKED = re.compile(r"([\d.,]{1,30})\s*/\s*[\d.,]{1,30}")
+
+
+def settle_columns(every: Sequence[Entry], account: Account, where: str) -> None:
+    """Change the entries' fields in place, and say so in the account."""
+    filled = {name for entry in every for name, value in entry.fields.items() if as_text(value)}
+    _settle_text(every, filled, account, where)
+    _settle_weight(every, filled, account, where)
+    for name in fields.WEIGHT:
+        _drop_units(every, name, account, where)
+    _settle_marks(every)
+    for name in sorted(filled.intersection(_RIVAL_WEIGHTS)):
+        if any(as_number(entry.fields.get(name)) > 0 for entry in every):
+            account.warnings.append(f"{name} looks like a weight, and is not used as one")
+
+
+def _rename(every: Sequence[Entry], old: str, new: str, account: Account) -> None:
+    account.sources[new] = account.sources.pop(old, [old])
+    for entry in every:
+        entry.fields[new] = entry.fields.pop(old, None)
+
+
+def _settle_text(every: Sequence[Entry], filled: set[str], account: Account, where: str) -> None:
+    name = next((name for name in fields.TEXT if name in filled), None)
+    if name is None:
+        return
+    titles = [as_text(entry.fields.get(name)) for entry in every]
+    labels = [title for title in titles if _LABEL.fullmatch(title)]
+    details = [each for each in fields.DETAIL if each in filled and each != name]
+    if not details:
+        others = sorted(filled - fields.KNOWN - fields.CARRIED)
+        wordy = [o for o in others if any(" " in as_text(e.fields.get(o)) for e in every)]
+        if wordy and 2 * len(labels) > len(titles):
+            raise InputError(
+                f"{where}: {name} holds only labels such as {labels[0]}; name the column that "
+                f"says what to check (perhaps {wordy[0]}) `description`"
+            )
+        return
+    account.sources["text"] = [name, *details]
+    for entry, title in zip(every, titles, strict=True):
+        entry.fields.pop(name, None)
+        parts = [as_text(entry.fields.pop(each, None)) for each in details]
+        if any(parts) and _LABEL.fullmatch(title):
+            if not as_text(entry.get(fields.ID)):
+                entry.fields["id"], account.sources["id"] = title, [name]
+            title = ""
+        elif title and any(part.startswith(title) for part in parts):
+            title = ""
+        description = " ".join(dict.fromkeys(filter(None, parts)))
+        joint = " " if title.endswith((".", ":", "?", "!")) else ": "
+        entry.fields["text"] = joint.join(filter(None, [title, description]))
+
+
+def _settle_weight(every: Sequence[Entry], filled: set[str], account: Account, where: str) -> None:
+    """Beside a maximum, points and scores are what a candidate was awarded."""
+    for alias, name in fields.WEIGHT_ALIASES.items():
+        if alias in filled and name not in filled:
+            _rename(every, alias, name, account)
+            filled ^= {alias, name}
+    maximum = next((name for name in fields.MAXIMUM if name in filled), None)
+    weighted = bool(filled & {"weight", "importance"})
+    awarded = [n for n in (*fields.AWARDED, "score", *["points"] * bool(maximum)) if n in filled]
+    if maximum and len(awarded) > 1:
+        raise InputError(f"{where}: {' and '.join(awarded)} could both be the score; keep one")
+    has_points = "points" in filled
+    if awarded == ["score"] and not maximum:
+        is_awarded = has_points and _exceeds_one(every, "score")
+    else:
+        is_awarded = bool(awarded and (maximum or has_points or weighted))
+    if is_awarded:
+        _rename(every, awarded[0], "awarded", account)
+    if maximum:
+        _rename(every, maximum, "maximum" if weighted else "points", account)
+
+
+def _exceeds_one(every: Sequence[Entry], name: str) -> bool:
+    """Scores of only 0 and 1 are verdicts."""
+    values = [entry.fields.get(name) for entry in every if not entry.children]
+    return any(re.search(r"\d", as_text(v)) and as_number(v) not in (0, 1) for v in values)
+
+
+def _drop_units(every: Sequence[Entry], name: str, account: Account, where: str) -> None:
+    marks = [
+        (entry, mark)
+        for entry in every
+        if (mark := _WITH_UNIT.fullmatch(as_text(entry.fields.get(name))))
+    ]
+    shares = [entry for entry, mark in marks if mark[2] == "%"]
+    plain = [entry for entry, mark in marks if mark[2] != "%" and as_number(mark[1])]
+    if shares and name == "score":
+        return
+    if shares and plain and not any(entry.children for entry in every):
+        raise InputError(
+            f"{where}: {shares[0].place} is weighted in percent and {plain[0].place} is not; "
+            "write every weight in the same way"
+        )
+    for entry, mark in marks:
+        if mark[0] != mark[1]:
+            entry.fields[name] = mark[1]
+    if shares and name == "importance" and not any("weight" in e.fields for e in every):
+        _rename(every, name, "weight", account)
+
+
+def _settle_marks(every: Sequence[Entry]) -> None:
+    """`7/9` is 7."""
+    for entry in every:
+        if mark := _MARKED.fullmatch(as_text(entry.fields.get("awarded"))):
+            entry.fields["awarded"] = mark[1]

@@ -1,0 +1,157 @@
+"""Rubrics as people make them. The first criterion is worth nine tenths throughout."""
+
+import csv
+import json
+
+import pytest
+
+from rubric_assets.errors import InputError
+from rubric_assets.rubric.model import Criterion, Note, Rubric
+from rubric_assets.rubric.reading import read_graded, read_rubric
+from rubric_assets.rubric.scoring import shares
+from rubric_assets.rubric.writing import write_rubric
+
+A, B = "Adam is used", "The loss is plotted"
+SHEETS = [
+    f"Criterion,Description,Points\nC1,{A},9\nC2,{B},1",
+    f"Criterion,Points\n{A},9\nSubtotal,9\n{B},1\nPlots sub-total,1\nTotal possible,10",
+    f"Criterion,Points\n{A},9\n{B},1\nTotal for the method,10",
+    f"Section,Criterion,Points\nM,{A},9\nSubtotal,,9\nR,{B},1\n,TOTAL POINTS:,10",
+    f"Criterion,Max points,Score\n{A},9,3\n{B},1,1\nTotal,10,4",
+    f"Criterion,Points,Out of\n{A},1,9\n{B},1,1",
+    f"Criterion,Marks\n{A},9 marks\n{B},1 mark",
+    f"Criterion;Weight\nOptimiser;\n{A};90%\nFigures;\n{B};10 %",
+    f"Criterion,Importance\nMethod,\n{A},90%\n{B},10%",
+    f"Category,Criterion,Weight\nMethod,,\n,{A},0.9\nResults,,\n,{B},0.1",
+    f"Id,Criterion,Points\n1,Optimiser,9\n1.1,{A},9\n2,Figures,1\n2.1,{B},1",
+    f"Criterion,Points\nMETHOD,9\n{A},9\nRESULTS,1\n{B},1",
+]
+MARKS = [": %d points", " — %d points", " - %d pts", " (%d marks)", " (%d0%%)", ", weight %d"]
+LISTS = [
+    *(f"- {A}{mark % 9}\n- {B}{mark % 1}" for mark in MARKS),
+    f"1. 9 points: {A}\n2. 1 point: {B}\n3. Total: 10 points",
+    f"# Rubric\n## Method (weight: 9)\n- {A}\n## Results (weight: 1)\n- {B}",
+    f"# Rubric (10 points)\n## Method: 9 points\n- {A}\n## Results: 1 point\n- {B}",
+    f"## Method (90%)\n- {A} (2 points)\n## Results (10%)\n- {B} (5 points)",
+    f"**Method (9 points)**\n- {A}\n\n**Results (1 point)**\n- {B}",
+    f"## {A} (9 points)\n## {B} (1 point)",
+    f"| Criterion | Description | Weight |\n|-|-|-|\n| C1 | {A} | 90% |\n| C2 | {B} | 10% |",
+]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *(("r.csv", text) for text in SHEETS),
+        *(("r.md", text) for text in LISTS),
+        ("r.txt", f"{A} (9 points)\n{B} (1 point)"),
+    ],
+)
+def test_ordinary_forms(saved, name, text):
+    rubric = read_rubric(saved(name, text))
+    assert [c.text for c in rubric.criteria] == [A, B]
+    assert list(shares(rubric).values()) == [0.9, 0.1]
+
+
+def test_a_name_is_judged_with_its_description(saved):
+    text = f"Criterion,Description,Importance\nOptimizer,{A},4\nTotal variation,It is added,4"
+    texts = [c.text for c in read_rubric(saved("r.csv", text)).criteria]
+    assert texts == [f"Optimizer: {A}", "Total variation: It is added"]
+
+
+def test_criteria_that_resemble_totals_and_headings_stay(saved):
+    text = "Criterion,Points\nMethod,5\nTotal variation,5\nResults,3\nAnalysis,2\nTotal loss,1"
+    assert len(read_rubric(saved("r.csv", text + "\nSum (not mean) is used,1")).criteria) == 6
+
+
+def test_headings_that_only_state_sums_leave_a_checklist(saved):
+    text = f"## Method (9 points)\n- {A} (9 points)\n## Results (1 point)\n- {B} (1 point)"
+    assert read_rubric(saved("r.md", text)).scale == "points"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("r.csv", f"Criterion,Weight\n{A},\n{B},1", "row 2.*missing"),
+        ("r.csv", f"Criterion,Weight\n{A},90%\n{B},0.1", "row 2 is weighted in percent"),
+        ("r.csv", f"Criterion,Check,Weight\nC1,{A},9\nC2,{B},1", "only labels.*check"),
+        ("r.md", f"- {A} for 9 points\n- {B} for 1 point", "line 1: '9 points' looks like"),
+        ("r.md", f"## Method (weight: 9)\n- {A}\n## Results\n- {B}", "line 4.*missing"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(saved, name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_rubric(saved(name, text))
+
+
+def test_one_number_like_a_weight_gets_a_warning(saved, caplog):
+    assert len(read_rubric(saved("r.md", f"- {A} on 50 points\n- {B}")).criteria) == 2
+    assert "line 1: '50 points' looks like a weight" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Criterion,Max points,Score\na,9,9\nb,1,0", 0.9),
+        ("Criterion,Max points,Score\na,9,6\nb,1,1", 0.7),
+        ("Criterion,Points,Score\na,9,9/9\nb,1,0", 0.9),
+        ("Criterion,Weight,Max,Score\na,80%,4,2\nb,20%,4,4", 0.6),
+        (
+            'criterion,criterion_weight,judge_rating\na,Critical,"Yes, it is"\nb,Additional,Unsure',
+            0.8,
+        ),
+        ("rubric_title,weight,verdict\na,4,Partially Satisfied\nb,1,Satisfied", 0.6),
+    ],
+)
+def test_scores(rubrics, saved, text, expected):
+    assert json.loads(rubrics("score", saved("r.csv", text), "--json").stdout)["score"] == expected
+
+
+def test_partial_credit_never_passes_as_a_fail(saved):
+    with pytest.raises(InputError, match="c1 has partial credit"):
+        read_graded(saved("r.csv", "Criterion,Max points,Score\na,9,6"))
+
+
+def test_validate_shows_how_it_read(rubrics, saved):
+    text = f"Marking\nCriterion,Description,Max points,Score,Owner\nC1,{A},9,9,me\nSubtotal,,9,9,"
+    (found,) = json.loads(rubrics("validate", path := saved("r.csv", text), "--json").stdout)
+    assert found["columns"] == {
+        "text": ["criterion", "description"],
+        "weight": ["max_points"],
+        "id": ["criterion"],
+        "verdict": ["score"],
+    }
+    assert found["unused_columns"] == ["owner"]
+    assert [row["place"] for row in found["left_out"]] == ["row 1", "row 4"]
+    assert "left out row 4 (a total): Subtotal" in rubrics("validate", path).stdout
+
+
+@pytest.mark.parametrize("target", ["o.md", "o.csv", "o.yaml", "o.json --format paperbench"])
+def test_reasoning_and_citations_come_along(rubrics, saved, tmp_path, target):
+    cited = {"path": "a.py", "start_line": 3, "end_line": 4, "quote": "Adam(lr)", "holds": True}
+    judged = {"text": A, "weight": 3, "verdict": "pass", "reasoning": "It is\n- so (9 points)"}
+    document = {"scale": "importance", "judgments": [judged | {"citations": [cited]}]}
+    rubrics("convert", saved("j.json", json.dumps(document)), *target.split())
+    rubrics("convert", target.split()[0], "back.csv")
+    with (tmp_path / "back.csv").open(encoding="utf-8-sig") as file:
+        row = list(csv.DictReader(file))[-1]
+    assert (row["text"], row["verdict"]) == (A, "pass")
+    assert row["reasoning"].startswith(judged["reasoning"])
+    assert "a.py:3-4: Adam(lr)" in row.get("citations", row["reasoning"])
+
+
+@pytest.mark.parametrize("suffix", ["json", "yaml", "csv", "xlsx", "md"])
+def test_quotes_and_notes_survive(tmp_path, suffix):
+    criteria = (Criterion("a", A, 5, quote="We use <Adam>\nhere", place=""), Criterion("b", B, 1))
+    notes = (Note("contradiction", "Two rates (2 points)", "0.1", "Setup", "0.2", "Appendix"),)
+    write_rubric(rubric := Rubric(criteria, notes=notes), tmp_path / f"r.{suffix}")
+    assert read_rubric(tmp_path / f"r.{suffix}") == rubric
