@@ -97,7 +97,7 @@ def _is_total(row: Entry, above: list[tuple[int, float]], is_data: bool) -> bool
     summed = max((count for count, sum_ in above if math.isclose(_weight(row), sum_)), default=0)
     is_listed = is_data or as_text(row.get(fields.ID)) not in ("", _title(row))
     if is_named_total(row):
-        return not is_listed or summed > 0
+        return not is_listed or summed > 1
     return not is_listed and summed > 1 and bool(_PERHAPS_TOTAL.fullmatch(_name(row)))
 
 

@@ -99,4 +99,5 @@ def _is_filled(entry: Entry) -> bool:
 
 def _is_total(cells: list[object]) -> bool:
     label, *sums = filter(None, map(as_text, cells))
-    return field_name(label) in _TOTALS and all(text[0] in "=+-0123456789" for text in sums)
+    is_named = field_name(label) in _TOTALS and not label.partition(")")[2].strip(" :")
+    return is_named and all(text[0] in "=+-0123456789" for text in sums)
