@@ -24,7 +24,10 @@ function branchView(entries, depth, view) {
     el("small", {}, total(entries) > 0 && weightBar(entries), facts.filter(Boolean).join(" · "))));
   const fill = () => node.children.length === 1 && node.append(levelView(entries, depth + 1, view));
   node.addEventListener("toggle", fill);
-  if (entries.some((entry) => entry.id === view.wanted)) node.open = Boolean(fill());
+  if (entries.some((entry) => entry.id === view.wanted)) {
+    fill();
+    node.open = true;
+  }
   return node;
 }
 
