@@ -7,7 +7,8 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from types import NoneType
+from typing import Any, get_args
 
 from rubric_assets.errors import StopRunError
 from rubric_assets.files import write_atomic
@@ -45,6 +46,11 @@ class Record:
     """See `Texts`. Format 1 kept no requests."""
 
 
+_UNKNOWN: dict[str, Any] = {
+    name: None for name, kind in Record.__annotations__.items() if NoneType in get_args(kind)
+}
+
+
 class ResponseStore:
     """A reply is written to `fresh/`, and moves to `calls/` once the ledger has it."""
 
@@ -64,8 +70,9 @@ class ResponseStore:
         return None
 
     def put(self, record: Record) -> None:
-        fields = {"format": _FORMAT, **vars(record)}
-        if request := fields.pop("request_outline"):
+        known = {name: value for name, value in vars(record).items() if value is not None}
+        fields = {"format": _FORMAT, **known}
+        if request := fields.pop("request_outline", None):
             # Left as text, an outline can be longer than all the rest of the file.
             packed = zlib.compress(self.texts.outline(request).encode())
             fields["packed_outline"] = b64encode(packed).decode()
@@ -127,7 +134,7 @@ def _decode(path: Path) -> Record:
             raise StopRunError(f"{path}: stored by a later release; upgrade rubric-assets")
         if packed := fields.pop("packed_outline", None):
             fields["request_outline"] = zlib.decompress(b64decode(packed)).decode()
-        return Record(**fields)
+        return Record(**_UNKNOWN | fields)
     except (ValueError, TypeError, KeyError, AttributeError, zlib.error) as error:
         raise StopRunError(
             f"{path}: this stored reply is damaged. Restore it, or delete it to ask again"

@@ -75,6 +75,8 @@ def test_show_and_sql_give_what_the_server_received(asker, server, project, rubr
         assert (shown["messages"], shown["reply"]) == (received["messages"], PASS)
         assert shown["request"] == json.loads(in_sql[call_id]["request"]) == received
         assert json.loads(in_sql[call_id]["messages"]) == received["messages"]
+    of_one = f"FROM requests_of((SELECT list(call_id) FROM llm_calls WHERE call_id = '{call_id}'))"
+    assert query(project.database, of_one) == [in_sql[call_id]]
     assert f"--- user\nshort\n\n--- reply\n{PASS}" in rubrics("show", *answers[0].call_ids).stdout
 
 
@@ -88,8 +90,7 @@ def test_a_reply_in_format_1_has_no_request_until_it_is_replayed(asker, server, 
     first = asker.one(server.base_url)
     (path,) = project.responses.glob("fresh/*.json")
     fields = json.loads(path.read_text()) | {"format": 1}
-    for name in ("packed_outline", "price_source", "cache_write_tokens"):
-        del fields[name]
+    del fields["packed_outline"]
     path.write_text(json.dumps(fields))
     assert "format 1" in rubrics("show", *first.call_ids).stdout
     assert published(project, "FROM llm_requests") == []

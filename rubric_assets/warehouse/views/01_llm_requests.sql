@@ -1,8 +1,12 @@
 -- An outline may refer to one of a whole message, so references are followed twice.
-CREATE VIEW llm_requests AS
+-- A join does not narrow what is written out, so the macro takes the calls that are wanted.
+CREATE MACRO requests_of(wanted, every := false) AS TABLE
 WITH outer_parts AS (
     SELECT call_id, created_at, unnest(parts) AS part, generate_subscripts(parts, 1) AS place
-    FROM (SELECT *, string_split(request_outline, chr(10)) AS parts FROM llm_calls)
+    FROM (
+        SELECT call_id, created_at, string_split(request_outline, chr(10)) AS parts
+        FROM llm_calls WHERE every OR list_contains(wanted, call_id)
+    )
 ), outer_texts AS (
     SELECT call_id, created_at, place,
         string_split(if(place = 1, part, text || part[17:]), chr(10)) AS parts
@@ -23,7 +27,9 @@ WITH outer_parts AS (
 SELECT call_id, body::JSON AS request, coalesce(body -> 'messages', body -> 'input') AS messages
 FROM requests;
 
-COMMENT ON VIEW llm_requests IS 'Each call''s request, written out. Filter it by call_id: whole, it is large. Replies stored in format 1 have no row.';
+CREATE VIEW llm_requests AS FROM requests_of([]::VARCHAR[], every := true);
+
+COMMENT ON VIEW llm_requests IS 'Each call''s request, written out. Whole, it is large: filter it by call_id, or use requests_of(call_ids). Replies stored in format 1 have no row.';
 COMMENT ON COLUMN llm_requests.call_id IS 'Joins to llm_calls, which holds the reply.';
 COMMENT ON COLUMN llm_requests.request IS 'The body as it was sent; NULL if one of its texts is lost.';
 COMMENT ON COLUMN llm_requests.messages IS 'The messages in that body.';
