@@ -9,7 +9,7 @@ WITH outer_parts AS (
     )
 ), outer_texts AS (
     SELECT call_id, created_at, place,
-        string_split(if(place = 1, part, text || part[17:]), chr(10)) AS parts
+        string_split(CASE place WHEN 1 THEN part ELSE text || part[17:] END, chr(10)) AS parts
     FROM outer_parts LEFT JOIN llm_texts ON text_id = part[:16]
 ), inner_parts AS (
     SELECT call_id, created_at, place, unnest(coalesce(parts, [NULL])) AS part,
@@ -17,11 +17,11 @@ WITH outer_parts AS (
     FROM outer_texts
 ), pieces AS (
     SELECT call_id, created_at, place, inner_place,
-        if(inner_place = 1, part, text || part[17:]) AS piece
+        CASE inner_place WHEN 1 THEN part ELSE text || part[17:] END AS piece
     FROM inner_parts LEFT JOIN llm_texts ON text_id = part[:16]
 ), requests AS (
     SELECT call_id,
-        if(count(piece) = count(*), string_agg(piece, '' ORDER BY place, inner_place), NULL) AS body
+        CASE count(piece) WHEN count(*) THEN string_agg(piece, '' ORDER BY place, inner_place) END AS body
     FROM pieces GROUP BY call_id, created_at
 )
 SELECT call_id, body::JSON AS request, coalesce(body -> 'messages', body -> 'input') AS messages
