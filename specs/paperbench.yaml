@@ -30,4 +30,6 @@ metrics:
   # The study used Qwen/Qwen3-Embedding-8B, which needs a GPU. Thresholds do not carry over.
   embedding: sentence-transformers/all-MiniLM-L6-v2
   thresholds: [0.65, 0.7, 0.75]
-budget_usd: 2000
+# `plan` puts the writing at $9 to $375. Judging adds up to about $2 for a small candidate, and more
+# as its files grow. This covers five candidates a paper at five times that.
+budget_usd: 1500
