@@ -47,12 +47,14 @@ def _settle_text(every: Sequence[Entry], filled: set[str], account: Account, whe
                 f"{where}: {name} holds only labels such as {labels[0]}; name the column that "
                 f"says what to check (perhaps {wordy[0]}) `description`"
             )
+        if 2 * len(labels) > len(titles):
+            account.warnings.append(f"{name} holds only labels such as {labels[0]}")
         return
     account.sources["text"] = [name, *details]
     for entry, title in zip(every, titles, strict=True):
         entry.fields.pop(name, None)
         parts = [as_text(entry.fields.pop(each, None)) for each in details]
-        if any(parts) and _LABEL.fullmatch(title):
+        if _LABEL.fullmatch(title) and (any(parts) or 2 * len(labels) > len(titles)):
             if not as_text(entry.get(fields.ID)):
                 entry.fields["id"], account.sources["id"] = title, [name]
             title = ""

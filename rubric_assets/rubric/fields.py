@@ -85,6 +85,9 @@ _VERDICTS: dict[str, Verdict] = {
     **dict.fromkeys(("error", ""), "error"),
 }
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_QUALIFIED_POINTS = re.compile(
+    r"(?:points|marks|score) ?\((?:(?P<most>max\.?|maximum|possible)|awarded|earned)\)", re.I
+)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -129,6 +132,8 @@ class Parsed:
 @lru_cache(maxsize=1024)
 def field_name(name: str) -> str:
     """`Importance (1-5)` is `importance`, and `Criterion ID` is `criterion_id`."""
+    if qualified := _QUALIFIED_POINTS.fullmatch(name[:200].strip()):
+        return "max_points" if qualified["most"] else "points_awarded"
     words = "_".join(re.findall(r"[^\W_]+", name[:200].split("(")[0].casefold()))
     words = words or ("percent" if name.strip() == "%" else "")
     return words.removesuffix("_1_5").removesuffix("_1_to_5")
@@ -150,7 +155,7 @@ def as_text(value: object) -> str:
 
 def as_number(value: object) -> float:
     """NaN unless it is plainly a number. `1,234` could be either of two, so it is not."""
-    text = as_text(value).replace("−", "-")
+    text = as_text(value).replace("−", "-").replace("．", ".")
     if not _NUMBER.fullmatch(text) or _THOUSANDS.fullmatch(text):
         return math.nan
     return plain_number(float(text.replace(",", ".")))

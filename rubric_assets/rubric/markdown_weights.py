@@ -40,6 +40,7 @@ _LIKE_A_WEIGHT = re.compile(
     r"|(?<![\w.,])\d{1,3}\s?(?:points?|pts?|marks?)\b|[(\[](?:[x×]\d+|\d+[x×%])[)\]]",
     re.IGNORECASE,
 )
+_LAST_NUMBER = re.compile(rf"[—–|:(\[-]\s*{_NUMBER}\s?%?[)\]*.]*$")
 _BARE = rf"[*_`]*[(\[](?P<number>{_NUMBER})(?:/5)?[)\]][*_`]*"
 _BARE_WEIGHTS = [
     re.compile(pattern)
@@ -87,6 +88,10 @@ def doubt_unweighted(entries: list[Entry], account: Account, where: str) -> None
     doubts = [f"{entry.place}: {mark[0]!r} looks like a weight" for entry, mark in marks]
     if len(doubts) > 1 and 2 * len(doubts) > len(entries):
         raise InputError(f"{where}: {doubts[0]}; end each criterion with `(weight: N)`")
+    # `Epochs: 100` may be all that it seems, so this is no ground to refuse.
+    ending = [entry for entry in entries if _search(_LAST_NUMBER, entry.fields["text"])]
+    if len(ending) == len(entries) > 1 and not doubts:
+        doubts = [f"{ending[0].place}: its last number looks like a weight"]
     account.warnings += [f"{doubt}, but is not read as one" for doubt in doubts[:3]]
 
 

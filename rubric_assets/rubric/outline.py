@@ -86,6 +86,8 @@ def _without_totals(rows: list[Entry], account: Account, is_data: bool) -> list[
             account.leave_out(row.place, _title(row), "a total")
         else:
             kept.append(row)
+            if not is_data and re.fullmatch(r"(?:[^_]+_){0,4}total", _name(row)):
+                account.warnings.append(f"{row.place} looks like a total, and is a criterion")
             sums.append(sums[-1] + (0 if math.isnan(_weight(row)) else _weight(row)))
         if is_total or not _has_weight(row):
             starts = {0: 0.0, len(kept): sums[-1]}
@@ -96,9 +98,11 @@ def _is_total(row: Entry, above: list[tuple[int, float]], is_data: bool) -> bool
     """`above` holds the count and the sum of the rows in its section, and of all so far."""
     summed = max((count for count, sum_ in above if math.isclose(_weight(row), sum_)), default=0)
     is_listed = is_data or as_text(row.get(fields.ID)) not in ("", _title(row))
+    name = _name(row)
     if is_named_total(row):
-        return not is_listed or summed > 1
-    return not is_listed and summed > 1 and bool(_PERHAPS_TOTAL.fullmatch(_name(row)))
+        return not is_listed or summed > 1 or name not in ("total", "sum")
+    fewest = 1 if name.endswith("_total") or name.startswith("total_for_") else 2
+    return not is_listed and summed >= fewest and bool(_PERHAPS_TOTAL.fullmatch(name))
 
 
 def _is_short(row: Entry) -> bool:

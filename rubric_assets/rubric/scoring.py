@@ -85,8 +85,8 @@ def signed_score(
     judged = total - sum(map(abs, unjudged))
     if not judged:
         return Score(None, 0.0)
-    earned = sum(share for id_, share in every.items() if verdicts.get(id_) == "pass")
-    earned += sum(every.get(id_, 0) * part for id_, part in (partial or {}).items())
+    parts = [every[id_] * part for id_, part in (partial or {}).items() if id_ in every]
+    earned = sum([*parts, *(s for id_, s in every.items() if verdicts.get(id_) == "pass")])
     possible = 1 - sum(s for s in unjudged if s > 0) if errors == "exclude" else 1
     return Score(float(earned / possible) if possible else None, float(judged / total))
 

@@ -13,6 +13,9 @@ from rubric_assets.rubric.writing import write_rubric
 
 A, B = "Adam is used", "The loss is plotted"
 SHEETS = [
+    f"Criterion,Points\n{A},9\nMethod total,9\n{B},1\nResults total,1",
+    f"Id,Criterion,Points\n1,{A},9\nS,Subtotal,9\n2,{B},1\nT,Total,10",
+    f"Criterion,Points (max),Points (awarded)\n{A},9,0\n{B},1,1",
     f"Criterion,Description,Points\nC1,{A},9\nC2,{B},1",
     f"Criterion,Points\n{A},9\nSubtotal,9\n{B},1\nPlots sub-total,1\nTotal possible,10",
     f"Criterion,Points\n{A},9\n{B},1\nTotal for the method,10",
@@ -81,6 +84,7 @@ def test_headings_that_only_state_sums_leave_a_checklist(saved):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
+        ("r.csv", f"Criterion,Description,Weight\nC1,{A},9\nC2,,1", "C2: its text is missing"),
         ("r.csv", f"Criterion,Weight\n{A},\n{B},1", "row 2.*missing"),
         ("r.csv", f"Criterion,Weight\n{A},90%\n{B},0.1", "row 2 is weighted in percent"),
         ("r.csv", f"Criterion,Check,Weight\nC1,{A},9\nC2,{B},1", "only labels.*check"),
@@ -91,6 +95,11 @@ def test_headings_that_only_state_sums_leave_a_checklist(saved):
 def test_what_is_ambiguous_is_refused(saved, name, text, cause):
     with pytest.raises(InputError, match=cause):
         read_rubric(saved(name, text))
+
+
+def test_numbers_that_end_every_item_get_a_warning(saved, caplog):
+    read_rubric(saved("r.md", f"- {A}: 9\n- {B}: 1"))
+    assert "line 1: its last number looks like a weight" in caplog.text
 
 
 def test_one_number_like_a_weight_gets_a_warning(saved, caplog):
