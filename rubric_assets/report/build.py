@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rubric_assets.audit import pages
 from rubric_assets.files import replacing, write_atomic
 from rubric_assets.measures import METRICS
 from rubric_assets.report import notes
@@ -21,11 +22,11 @@ from rubric_assets.report.contents import Section, find_sections
 from rubric_assets.report.drilldown import packed_details, paper_index
 from rubric_assets.report.formats import FORMATS
 from rubric_assets.report.latex import figure_as_latex
-from rubric_assets.report.results import Results
+from rubric_assets.report.results import Results, arm_name
 from rubric_assets.report.table import cell
 from rubric_assets.warehouse.querying import reading
 
-_SCRIPTS = ("elements.js", "criteria.js", "details.js", "scores.js")
+_SCRIPTS = ("elements.js", "criteria.js", "details.js", "scores.js", "charts.js")
 
 
 def write_report(database: Path, experiment: str, out: Path, export: Path | None = None) -> Path:
@@ -33,7 +34,8 @@ def write_report(database: Path, experiment: str, out: Path, export: Path | None
     with reading(database) as connection:
         results = Results(connection, experiment)
         answer = find_answer(results)
-        sections = find_sections(results, answer.section)
+        # Every run writes the page, and a PDF takes three times as long to draw as an SVG.
+        sections = find_sections(results, answer.section, ("svg", "pdf") if export else ("svg",))
         _write_page(results, answer, sections, out)
     if export:
         _export(sections, export)
@@ -50,7 +52,7 @@ def _write_page(results: Results, answer: Answer, sections: Sequence[Section], o
     )
     environment.filters["base64"] = _base64
     templates = files("rubric_assets.report") / "templates"
-    script = "".join((templates / name).read_text("utf-8") for name in _SCRIPTS)
+    script = "".join((templates / name).read_text("utf-8") for name in _SCRIPTS) + pages.SCRIPT
     papers = paper_index(results)
     page = environment.get_template("report.html").stream(
         results=results,
@@ -59,11 +61,13 @@ def _write_page(results: Results, answer: Answer, sections: Sequence[Section], o
         scoring=notes.scoring(results),
         sections=sections,
         papers=papers,
+        settings={arm_name(rubric) for paper in papers for rubric in paper["rubrics"]},
         details=packed_details(results, papers),
         metric=METRICS[results.metric].title,
         cell=cell,
         formats=FORMATS,
         script=script,
+        statement_style=pages.STYLE,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         version=version("rubric-assets"),
     )

@@ -57,7 +57,7 @@ Drawing = Callable[[Results, Figure], str | None]
 """Draws on the figure and returns the caption, or None where there is nothing to draw."""
 
 
-def draw(drawing: Drawing, results: Results) -> Chart | None:
+def draw(drawing: Drawing, results: Results, suffixes: Sequence[str]) -> Chart | None:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         # In SVG text stays text, so the browser finds a font for any script.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -67,8 +67,8 @@ def draw(drawing: Drawing, results: Results) -> Chart | None:
         for text in figure.findobj(Text):
             if max(text.get_text(), default="") >= _FIRST_EAST_ASIAN:
                 text.set_fontfamily(["sans-serif", *sorted({*_OTHER_FONTS} & {*get_font_names()})])
-        for suffix, metadata in _UNDATED.items():
-            figure.savefig(out := io.BytesIO(), format=suffix, metadata=metadata)
+        for suffix in suffixes:
+            figure.savefig(out := io.BytesIO(), format=suffix, metadata=_UNDATED[suffix])
             figure.set_layout_engine("none")  # laying out takes most of the time
             files[suffix] = out.getvalue()
     return Chart(drawing.__name__, caption, figure.get_figwidth() > COLUMN_INCHES, files)

@@ -1,6 +1,8 @@
 """What the report holds, in order. A part with nothing to show is left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rubric_assets.report import audit_tables as audit
 from rubric_assets.report import categories, figures, systems
@@ -20,39 +22,41 @@ class Section:
         return self.title.lower().replace(" ", "-")
 
 
-def find_sections(results: Results, first: str) -> list[Section]:
+def find_sections(results: Results, first: str, suffixes: Sequence[str]) -> list[Section]:
+    """`suffixes` are the formats of the charts."""
+    chart = partial(draw, results=results, suffixes=suffixes)
     outline: dict[str, list[Table | Chart | None]] = {
-        "Results": [study.main(results), draw(figures.ranking, results)],
+        "Results": [study.main(results), chart(figures.ranking)],
         "Agreement": [
             study.agreement(results),
-            draw(figures.score_scatter, results),
+            chart(figures.score_scatter),
             study.agreement(results, synthetic=True),
             study.matching(results),
-            draw(figures.thresholds, results),
+            chart(figures.thresholds),
             study.thresholds(results),
         ],
         "Differences": [study.comparisons(results), study.effects(results), study.repeats(results)],
         "Systems": [
             systems.leaderboard(results),
-            draw(systems.system_leaderboard, results),
+            chart(systems.system_leaderboard),
             systems.by_paper(results),
             systems.by_setting(results),
         ],
         "Kinds": [
             categories.gaps(results),
-            draw(categories.category_gaps, results),
+            chart(categories.category_gaps),
             categories.gaps_by_topic(results),
-            draw(categories.category_mix, results),
+            chart(categories.category_mix),
             categories.mix(results),
             categories.importance(results),
         ],
         "Rubrics": [
             study.statistics(results),
-            draw(figures.importance, results),
+            chart(figures.importance),
             study.importance(results),
             audit.lint(results),
         ],
-        "Cost": [study.cost(results), draw(figures.quality_cost, results)],
+        "Cost": [study.cost(results), chart(figures.quality_cost)],
         "Trust": [audit.trust(results), audit.unnoticed(results), audit.inapplicable(results)],
         "The judge": [audit.judge_quality(results)],
         "Problems": [

@@ -38,6 +38,7 @@ def cosines(results: Results) -> str:
     """What the cosine metrics can and cannot show."""
     if not results.has("f1"):
         return ""
+    unrelated = results.of("unrelated_metrics", "AND metric = 'f1'")
     floors = [r for r in results.measured if r["origin"] == "floor" and r["f1"] is not None]
     return " ".join(
         [
@@ -46,6 +47,10 @@ def cosines(results: Results) -> str:
             "would be noticed: a wrong number still matches, and a summary of ten criteria may "
             "match none.",
             *(f"With no model, {arm_name(r)} gets an F1 of {number(r['f1'])}." for r in floors),
+            *(
+                f"Another paper's reference gets an F1 of {number(row['mean'])}."
+                for row in unrelated
+            ),
         ]
     )
 

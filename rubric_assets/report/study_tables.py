@@ -46,7 +46,12 @@ def matching(results: Results) -> Table:
         f"{notes.cosines(results)}"
     )
     columns = [ARM, *_metrics(*metrics)]
-    return Table("matching", "Matching of criteria", note, columns, _wide(results, metrics))
+    rows = _wide(results, metrics)
+    if rows and (unrelated := results.of("unrelated_metrics")):
+        rows.append(
+            {"arm": "another paper's reference"} | {r["metric"]: r["mean"] for r in unrelated}
+        )
+    return Table("matching", "Matching of criteria", note, columns, rows)
 
 
 def comparisons(results: Results) -> Table:

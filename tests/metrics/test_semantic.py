@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from rubric_assets.measures import measure
 from rubric_assets.measures.semantic import Matching
 from rubric_assets.metrics.options import MetricOptions
+from rubric_assets.metrics.unrelated import unrelated_rows
 from rubric_assets.rubric.model import Branch, Criterion, Rubric
 from tests.support.embedder import WordEmbedder
 
@@ -134,3 +135,10 @@ def test_compare_refuses_a_threshold_that_is_no_cosine(compare, threshold):
     result = compare("--threshold", threshold)
     assert result.exit_code != 0
     assert "--threshold" in result.stderr
+
+
+def test_an_unrelated_rubric_is_the_next_papers_reference():
+    references = {"p": checklist("aa", "bb"), "q": checklist("aa", "cc", "dd", "ee")}
+    found = {row.metric: row for row in unrelated_rows(references, WordEmbedder(), 0.7)}
+    assert (found["recall"].mean, found["f1"].mean) == pytest.approx((3 / 8, 1 / 3))
+    assert unrelated_rows({"p": references["p"]}, WordEmbedder(), 0.7) == []

@@ -4,8 +4,11 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from rubric_assets.measures import METRICS, Metric
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_rows
+from rubric_assets.report import study_tables
+from rubric_assets.report.results import Results
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.warehouse.publish import build_database
 from rubric_assets.warehouse.rubric_rows import criterion_rows
@@ -188,6 +191,21 @@ def query(tmp_path, rows, sql):
     build_database(tmp_path / "db.duckdb", [("a", row) for row in rows])
     with duckdb.connect(tmp_path / "db.duckdb") as connection:
         return rounded(connection.sql(sql))
+
+
+def test_a_registered_metric_reaches_the_views_and_the_report(tmp_path, monkeypatch):
+    def worst(s):
+        return s.unscored or float(abs(s.ours - s.theirs).max())
+
+    monkeypatch.setitem(
+        METRICS, "worst", Metric("worst", "Worst", "It's new.", "scores", worst, headline=True)
+    )
+    with connect(tmp_path / "db.duckdb", "a") as connection:
+        table = study_tables.main(Results(connection, "a"))
+        assert rounded(connection.sql(f"SELECT worst FROM quality_cost WHERE {DIRECT}")) == [
+            (0.375,)
+        ]
+    assert "Worst" in [column.title for column in table.shown_columns()]
 
 
 def test_an_imported_rubrics_cost_is_unknown_and_the_floors_is_nothing(tmp_path):

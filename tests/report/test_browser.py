@@ -2,6 +2,7 @@ import shutil
 
 import pypdfium2
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.report.text import MARKUP, NAME
@@ -136,3 +137,18 @@ def test_it_fits_a_phone_and_prints_an_open_score_once(page, report):
         1,
         0,
     ]
+
+
+def test_a_score_opens_as_a_statement(page, report):
+    visit(page, report, SURE)
+    page.get_by_role("link", name="Read it as a statement").click()
+    expect(page.locator(".statement .overall")).to_have_text("40%")
+    page.locator(".statement .leading a").first.click()
+    page.reload()
+    expect(page.locator(".statement .shown")).to_contain_text("leaf 3.0")
+
+
+def test_a_chart_is_saved_as_a_picture(page):
+    with page.expect_download() as saving:
+        page.locator("#figure-importance .as-png").click()
+    assert Image.open(saving.value.path()).width == pytest.approx(3.2 * 300, abs=3)

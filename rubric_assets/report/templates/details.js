@@ -62,6 +62,9 @@ function totals(entries, meanings) {
 const judgedShare = (score) => `${Math.floor(score.judged_share * 100 + 1e-9)}% judged`;
 const possible = (score) => `${fixed(score.lowest, 2)} to ${fixed(score.highest, 2)}`;
 
+const otherView = (paper, rubric, { candidate }, as, text) =>
+  styled("p", "other-view", el("a", { href: addressOf({ paper: paper.paper, rubric: rubric.rubric_id, candidate, as }) }, text));
+
 function scoreDetails(data, paper, rubric, score) {
   const wanted = { rubric_id: rubric.rubric_id, candidate: score.candidate };
   const [judgments, citations] = [data.judgments, data.citations].map((rows) => byCriterion(rows, wanted));
@@ -73,6 +76,7 @@ function scoreDetails(data, paper, rubric, score) {
     score.judged_share < 1 && styled("p", "warning", `With every verdict, the score would lie from ${possible(score)}.`,
       !score.ranked && " It is not ranked."),
     totals(entries, { error: "of the weight has no verdict" }),
+    otherView(paper, rubric, score, "statement", "Read it as a statement: where the repository differs from the paper"),
   ] : [
     el("p", {}, "This baseline rates the whole repository, with no criteria."),
     score.reasoning && styled("p", "reasons", el("b", {}, "Judge: "), score.reasoning),
@@ -81,6 +85,25 @@ function scoreDetails(data, paper, rubric, score) {
     title: `${score.candidate}: ${fixed(score.score, 3)}`, preface, entries,
     subtitle: `${paper.paper} · ${rubricName(rubric)} · ${judgedShare(score)}. ${byId("scores").dataset.scoring}`,
   };
+}
+
+function statementDetails(data, paper, rubric, score) {
+  const { entries, ...heading } = scoreDetails(data, paper, rubric, score);
+  const findings = entries.map(({ judgment, ...entry }) => ({
+    ...entry, ...judgment, doubtful: judgment.doubtful || judgment.unsupported,
+    context: entry.ancestors.slice(1).map((branch) => branch.text),
+  }));
+  const { errors, weakJudge } = byId("scores").dataset;
+  const page = el("div");
+  renderStatement(page, {
+    paper, findings, repository: { name: score.candidate }, model: score.judge, score: score.score,
+    notes: data.rubric_notes.filter((note) => note.rubric_id === rubric.rubric_id),
+  }, {
+    href: (criterion) => addressOf({ ...here(), criterion }), open: here().criterion,
+    disclaimer: weakJudge === undefined ? null : "These verdicts rest on the similarity of texts alone, a weak baseline.",
+    unjudged: errors === "exclude" ? "of the weight could not be judged, and is left out of the score." : null,
+  });
+  return { ...heading, preface: [otherView(paper, rubric, score, null, "See it criterion by criterion"), page], entries: [] };
 }
 
 function rubricDetails(data, paper, rubric) {

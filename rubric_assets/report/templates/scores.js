@@ -43,7 +43,8 @@ async function detailsAt(place) {
     return { title: "Not in this report", subtitle: "The link may be to another run's.", preface: [], entries: [] };
   }
   const data = await details(paper);
-  return score ? scoreDetails(data, paper, rubric, score) : rubricDetails(data, paper, rubric);
+  if (!score) return rubricDetails(data, paper, rubric);
+  return (place.as === "statement" && rubric.n_criteria ? statementDetails : scoreDetails)(data, paper, rubric, score);
 }
 
 async function openDialog(place) {
@@ -57,7 +58,7 @@ async function openDialog(place) {
   ].filter(Boolean));
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
-  dialog.querySelector(".wanted")?.scrollIntoView({ block: "center" });
+  dialog.querySelector(".wanted, .shown")?.scrollIntoView({ block: "center" });
 }
 
 // Closing goes back to where the reader was, or else to the paper's scores.
@@ -85,7 +86,6 @@ byId("arm").append(new Option("All settings", ""),
 byId("paper").onchange = byId("arm").onchange = () => {
   location.hash = addressOf({ paper: byId("paper").value, setting: byId("arm").value || null });
 };
-for (const link of document.querySelectorAll("a.as-shown")) link.href = link.closest("figure").querySelector("img").src;
 dialog.onclose = () => here().rubric && !dialog.open && leaveDialog();
 addEventListener("hashchange", follow);
 follow();

@@ -124,3 +124,13 @@ class EffectRow(Row):
     p_value: _PValue
     p_adjusted: Annotated[float, "Holm's correction over all effects on this metric."]
     significant: _Significant
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnrelatedRow(Row):
+    """One metric of criteria, for another paper's reference taken as the rubric."""
+
+    table = "unrelated_metrics"
+    metric: _Metric
+    mean: Annotated[float, "Mean over papers, at the headline threshold."]
+    n_papers: Annotated[int, "Papers behind the mean: the first 20 at most."]
