@@ -13,6 +13,7 @@ from pathlib import Path
 from rubric_assets.errors import InputError
 
 MEGABYTE = 1024 * 1024
+_LARGEST_HASHED = 64 * MEGABYTE
 
 
 def decode(data: bytes) -> str:
@@ -70,26 +71,51 @@ def cache_dir() -> Path:
     return Path(os.environ.get("RUBRICS_CACHE") or user_cache_path("rubric-assets"))
 
 
-def file_signature(path: Path) -> str:
-    """Changes when a file, or any file under a folder, is written. It reads no content."""
+def files_under(path: Path) -> list[Path]:
+    """The path itself, and all that lies under it but for Git's own files."""
     entries = [path]
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = [name for name in subfolders if name != ".git"]
-        entries.extend(Path(folder, name) for name in names)
+        entries.extend(Path(folder, name) for name in (*subfolders, *names))
+    return sorted(entry for entry in entries if os.path.exists(entry))  # noqa: PTH110
+
+
+def file_signature(path: Path) -> str:
+    """Changes when a file, or any file under a folder, is written. It reads no content."""
     stamps = []
-    for entry in sorted(entries):
+    for entry in files_under(path):
         with suppress(FileNotFoundError):
-            status = entry.stat(follow_symlinks=entry == path)
+            status = entry.stat()
             if not stat.S_ISDIR(status.st_mode):
                 # The change time moves even when a copy keeps the size and the modification time.
                 stamps.append((str(entry), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return digest(stamps)
 
 
+def content_digest(*paths: Path) -> str:
+    """A hash of the bytes of these files and folders. It follows no link inside a folder."""
+    return digest(
+        [
+            (str(entry.relative_to(path)), _content(entry, is_given=entry == path))
+            for path in paths
+            for entry in files_under(path)
+            if entry.is_file() and "__pycache__" not in entry.parts
+        ]
+    )
+
+
+def _content(path: Path, is_given: bool) -> object:
+    if not is_given and path.is_symlink():
+        return str(path.readlink())
+    status = path.stat()
+    # Checkpoints and data sets: no reader takes a file so large from a folder.
+    if (not is_given and status.st_size > _LARGEST_HASHED) or not os.access(path, os.R_OK):
+        return status.st_size, status.st_mtime_ns
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @cache
-def code_digest(*packages: str) -> str:
-    """A hash of our own source, so that free results are computed again after an upgrade."""
-    root = Path(__file__).parent
-    paths = (path for package in packages for path in (root / package).rglob("*"))
-    sources = sorted(path for path in paths if path.is_file() and "__pycache__" not in path.parts)
-    return digest([path.read_text(encoding="utf-8") for path in sources])
+def code_digest() -> str:
+    """A hash of all our source, so that derived results follow it."""
+    return content_digest(Path(__file__).parent)

@@ -82,7 +82,7 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
     folder = (info.context or {}).get("folder", Path.cwd())
     # Specs written on Windows separate folders with backslashes.
     resolved: Path = (folder / Path(str(path).replace("\\", "/")).expanduser()).resolve()
-    if not resolved.exists():
+    if not resolved.exists() and not (info.context or {}).get("past"):
         raise ValueError(f"{resolved} does not exist (paths are relative to the spec file)")
     return resolved
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rubric_assets.cli.output import json_option, note, print_json, print_table, print_text
+from rubric_assets.cli.run import upgrade_option
 from rubric_assets.project import Project
 from rubric_assets.ranges import Range
 
@@ -15,24 +16,27 @@ _AMOUNTS = ("calls", "input_tokens", "output_tokens", "cost_usd")
 
 @click.command()
 @click.argument("spec", type=click.Path(path_type=Path))
+@upgrade_option
 @json_option
-def plan(spec: Path, as_json: bool) -> None:
+def plan(spec: Path, upgrade: bool, as_json: bool) -> None:
     """Estimate the calls, tokens and money that a run still needs. It calls no model."""
     from rubric_assets.llm.ledger import counted_by_experiment
     from rubric_assets.spec.loading import read_spec_file
     from rubric_assets.study.pricing import plan_study
-    from rubric_assets.study.study import Study
+    from rubric_assets.study.study import RunMode, Study
 
-    study = Study(read_spec_file(spec), Project())
+    study = Study(read_spec_file(spec), Project(), RunMode(upgrade=upgrade))
     planned = plan_study(study, note)
-    for failure in planned.unusable_inputs:
-        note(f"Left out of the plan: {failure.message}")
+    for cause in planned.left_out:
+        note(f"Left out of the plan: {cause}")
+    if planned.n_outdated and not upgrade:
+        note(f"{planned.n_outdated} results of an earlier method stay; --upgrade prices them.")
     rows = [{"stage": s.stage, "model": s.forecast.model, **_amounts([s])} for s in planned.stages]
     total, budget = _amounts(planned.stages), study.spec.budget_usd
     so_far = counted_by_experiment(study.project.responses).get(study.spec.name, 0.0)
     if as_json:
         head = {"experiment": study.spec.name, "budget_usd": budget, "spent_usd": so_far}
-        print_json({**head, **total, "stages": rows})
+        print_json({**head, **total, "outdated": planned.n_outdated, "stages": rows})
         return
     print_table(
         ("stage", "model", "calls", "input tokens", "output tokens", "cost, $", "calls stored"),

@@ -3,26 +3,37 @@
 import os
 import re
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 from rubric_assets.cli.output import note, print_table, print_text
-from rubric_assets.defs.running import RunLog
+from rubric_assets.defs.launching import RunLog
+from rubric_assets.llm.exchange.requests import count_open
 from rubric_assets.llm.ledger import ledger_tables
 from rubric_assets.measures import headline_metrics
-from rubric_assets.study.results import NOT_RUN, current_manifest
+from rubric_assets.study.execution import NOT_RUN
+from rubric_assets.study.publishing import current_manifest
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.publish import is_current
 from rubric_assets.warehouse.querying import query
 from rubric_assets.warehouse.tables.provenance import FailureRow
 
 _FIGURES = {metric.name: metric.title for metric in headline_metrics()}
+_TABLES = {
+    "leaderboard": "FROM leaderboard",
+    "scores": "SELECT rubric_id, candidate, score, judged_share FROM (FROM scores ORDER BY ALL)",
+    "notices": "SELECT kind, message FROM notices",
+    "methods": "SELECT * EXCLUDE (experiment) FROM methods",
+}
 _WARNINGS_SHOWN = 5
+_SCORES_SHOWN = 60
 
 
 def summarize(study: Study, log: RunLog) -> dict[str, Any]:
     manifest, project, name = current_manifest(study), study.project, study.spec.name
     # Here a stop or a failed step says why something has not run.
-    failures = [failure for failure in manifest.failures if failure.message != NOT_RUN]
+    failures = [f for f in manifest.failures if f.message != NOT_RUN and not f.waiting]
+    refused = {failure.message for failure in failures}
     failures += [
         FailureRow(
             paper=check.paper,
@@ -31,10 +42,13 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
             message=f"the check {check.check_name} blocks what follows: {check.detail}",
         )
         for check in manifest.checks
-        if check.blocking and not check.passed
+        if check.blocking and not check.passed and check.detail not in refused
     ]
-    listed = {(failure.asset, failure.paper) for failure in failures}
-    failures += [step for step in log.failed_steps if (step.asset, step.paper) not in listed]
+    failures += [
+        FailureRow(paper=paper or None, asset=asset, key=paper or asset, message=cause)
+        for (asset, paper), cause in sorted(log.crashes.items())
+    ]
+    exchanges = {model.exchange for model in study.spec.models.values() if model.exchange}
     published = is_current(project, ledger_tables)
     return {
         "experiment": name,
@@ -42,9 +56,15 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
         "database": project.database,
         "report": project.report(name),
         "runs": log.run_ids,
-        "leaderboard": query(project.database, "FROM leaderboard WHERE experiment = ?", [name])
-        if published
-        else [],
+        **{
+            table: query(project.database, f"{rows} WHERE experiment = ?", [name])
+            if published
+            else []
+            for table, rows in _TABLES.items()
+        },
+        "waiting": [asdict(failure) for failure in manifest.failures if failure.waiting],
+        "open_requests": {str(folder): count_open(folder) for folder in sorted(exchanges)},
+        "outdated": sum(cell.outdated for cell in manifest.cells),
         "stopped": log.stopped,
         "failures": [asdict(failure) for failure in failures],
         "warnings": [
@@ -58,6 +78,16 @@ def print_results(study: Study, summary: dict[str, Any]) -> None:
     if not study.papers:
         print_text(f"{study.spec.papers.path} holds no papers yet; `rubrics add` puts one there.")
         return
+    if not any(source.reference for source in study.sources.values()) and summary["scores"]:
+        scores = summary["scores"]
+        cut = (
+            f", the first {_SCORES_SHOWN} of {len(scores):,}" if len(scores) > _SCORES_SHOWN else ""
+        )
+        rows = [tuple(row.values()) for row in scores[:_SCORES_SHOWN]]
+        print_table(
+            ("rubric", "candidate", "score", "judged"), rows, f"{study.spec.name}: scores{cut}"
+        )
+        summary = summary | {"leaderboard": []}
     if rows := summary["leaderboard"]:
         print_text("")
         print_table(
@@ -82,12 +112,30 @@ def print_results(study: Study, summary: dict[str, Any]) -> None:
 
 def print_problems(summary: dict[str, Any]) -> None:
     warnings, failures = summary["warnings"], summary["failures"]
+    for notice in summary["notices"]:
+        note(f"Warning: {notice['message']}")
+    if mixed := sorted({row["made"] for row in summary["methods"] if row["mixed"]}):
+        note(f"\nThese results mix methods: {', '.join(mixed)}. See the view `methods`.")
+    if summary["outdated"]:
+        note(
+            f"\n{summary['outdated']} results were made by an earlier method, or from an earlier "
+            "reading of their files. They stay. `plan --upgrade` prices redoing them."
+        )
     if warnings:
         note(f"\n{len(warnings)} results are incomplete; a rerun tries them again:")
         note("\n".join(f"  {warning}" for warning in warnings[:_WARNINGS_SHOWN]))
     if failures:
         note(f"\n{len(failures)} failed:")
-        note("\n".join(f"  {f['asset']}, {f['key']}: {f['message']}" for f in failures))
+        for (asset, message), same in groupby(failures, lambda f: (f["asset"], f["message"])):
+            keys = [failure["key"] for failure in same]
+            more = f" and {len(keys) - 1} more" if len(keys) > 1 else ""
+            note(f"  {asset}, {keys[0]}{more}: {message}")
+    if summary["waiting"]:
+        note(f"\n{len(summary['waiting'])} results wait for replies:")
+        for folder, count in summary["open_requests"].items():
+            note(
+                f"  {count} requests are open in {folder}. Answer them in replies/, and run again."
+            )
     if summary["stopped"]:
         note(
             "\nThe run stopped, so the results are partial. Fix the cause and run again to resume."

@@ -8,13 +8,14 @@ from typing import Any
 import dagster as dg
 from pydantic import BaseModel
 
-from rubric_assets.defs.assets import REPORT
-from rubric_assets.defs.experiment import Experiment, file_versions
+from rubric_assets.defs.experiment import REPORT, Experiment, file_versions
 from rubric_assets.defs.instance import fail_abandoned_runs
 from rubric_assets.errors import RubricsError
 from rubric_assets.files import digest
+from rubric_assets.llm.exchange.replies import replies_signature
 from rubric_assets.study.guidance import guidance_files
-from rubric_assets.study.results import RESULTS, is_published, stages_of
+from rubric_assets.study.publishing import is_published
+from rubric_assets.study.results import stages_of
 from rubric_assets.study.study import Study
 
 _SECONDS_BETWEEN_LOOKS = 5
@@ -30,15 +31,10 @@ class _Files(BaseModel):
 
 def build_automation(experiment: Experiment, study: Study) -> dg.Definitions:
     assets = [*(stage.name for stage in stages_of(study)), REPORT]
-    paper_job = dg.define_asset_job(
-        f"{experiment.group}_paper",
-        [experiment.key(name) for name in assets],
-        description="One paper from its files to the report. Only what changed is computed.",
-    )
-    summary_job = dg.define_asset_job(
-        f"{experiment.group}_summary",
-        [experiment.key(RESULTS.name), experiment.key(REPORT)],
-        description="Publish what is stored. It calls no model.",
+    about = "One paper from its files to the report. Only what changed is computed."
+    paper_job = experiment.job("paper", assets, about)
+    summary_job = experiment.job(
+        "summary", assets[-2:], "Publish what is stored. It calls no model."
     )
 
     @dg.sensor(
@@ -71,9 +67,10 @@ def _look(
     is_new = context.cursor is None and not study.spec.watch and study.store.manifest() is None
     watching, memory, requests = study.spec.watching, {}, []
     guidance = [study.signature(path) for path in guidance_files(study)]
+    replies = [replies_signature(m.exchange) for m in study.spec.models.values() if m.exchange]
     came_back = False
     for paper in study.papers:
-        version, files = digest(file_versions(study, paper), guidance), before.get(paper)
+        version, files = digest(file_versions(study, paper), guidance, *replies), before.get(paper)
         if files is None or files.version != version:
             files = _Files(version=version, since=now, handled=is_new)
             experiment.observe(context.instance, study, paper)
@@ -105,7 +102,9 @@ def _why_idle(study: Study, memory: dict[str, dict[str, Any]]) -> str:
 
 
 def _is_done(study: Study, paper: str) -> bool:
-    return all(study.is_done(stage, paper) for stage in stages_of(study) if stage.per_paper)
+    """The first paper's run also does what belongs to the whole experiment."""
+    stages = stages_of(study)[:-1]
+    return all(study.is_done(s, paper) for s in stages if s.per_paper or paper == study.papers[0])
 
 
 def _schedule(experiment: Experiment, cron: str, job: Any) -> dg.ScheduleDefinition:

@@ -1,5 +1,6 @@
 """All of a project's specs as one set of Dagster definitions."""
 
+import logging
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -13,6 +14,7 @@ from rubric_assets.defs.experiment import Experiment
 from rubric_assets.errors import InputError, RubricsError
 from rubric_assets.project import Project
 from rubric_assets.spec.loading import read_spec_file, spec_paths
+from rubric_assets.study.publishing import spec_of
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.store import ResultStore
 
@@ -22,11 +24,9 @@ def open_study(project: Project, path: Path) -> Study:
 
 
 def known_specs(project: Project) -> list[Path]:
-    """Those in `specs/`, and any that was run from elsewhere."""
-    manifests = (store.manifest() for store in ResultStore.all(project))
-    elsewhere = (Path(manifest.spec_path) for manifest in manifests if manifest)
-    inside = [path.resolve() for path in spec_paths(project.specs)]
-    return list(dict.fromkeys([*inside, *(path for path in elsewhere if path.is_file())]))
+    """Those that have results, first, as their names are taken; then the others in `specs/`."""
+    have_run = filter(None, (spec_of(project, store) for store in ResultStore.all(project)))
+    return list(dict.fromkeys([*have_run, *(path.resolve() for path in spec_paths(project.specs))]))
 
 
 def load_experiments(project: Project) -> Iterator[tuple[Path, Experiment | RubricsError]]:
@@ -49,20 +49,36 @@ def build_definitions(project: Project, executor: dg.ExecutorDefinition) -> dg.D
             if isinstance(experiment, RubricsError):
                 raise experiment
             study = experiment.open_study()
-            assets = dg.Definitions(assets=build_assets(experiment, study))
-            parts += [assets, build_automation(experiment, study)]
+            parts += [build_assets(experiment, study), build_automation(experiment, study)]
         except (RubricsError, dg.DagsterInvalidDefinitionError) as error:
             broken[re.sub(r"\W", "_", path.name, flags=re.ASCII)] = str(error)
     notices = [_notice(name, message) for name, message in broken.items()]
-    return dg.Definitions.merge(*parts, dg.Definitions(assets=notices, executor=executor))
+    return dg.Definitions.merge(
+        *parts, dg.Definitions(notices, executor=executor, loggers={"console": _console})
+    )
+
+
+@dg.logger
+def _console(_: dg.InitLoggerContext) -> logging.Logger:
+    """Dagster's own prints every event. They are all in the UI."""
+    logger = logging.Logger("dagster", logging.WARNING)
+    logger.addHandler(logging.StreamHandler())
+    return logger
 
 
 def _notice(name: str, message: str) -> dg.AssetSpec:
     as_code = "\n".join(f"    {line}" for line in message.splitlines())
+    group, advice = "specs_to_fix", "This spec did not load. Fix it and save"
+    if all("does not exist" in line for line in message.splitlines()):
+        group = "specs_without_data"
+        advice = (
+            "This spec waits for its files. `rubrics add` brings your papers and repositories, and "
+            "`rubrics download paperbench` the study's papers"
+        )
     return dg.AssetSpec(
-        ["specs_to_fix", name],
-        group_name="specs_to_fix",
-        description=f"This spec did not load. Fix it and save; `rubrics ui` then reloads it "
-        f"(elsewhere, press Reload definitions).\n\n{as_code}",
+        [group, name],
+        group_name=group,
+        description=f"{advice}; `rubrics ui` then reloads it (elsewhere, press Reload "
+        f"definitions).\n\n{as_code}",
         metadata={"problem": dg.MetadataValue.text(message)},
     )

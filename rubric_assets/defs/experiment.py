@@ -1,7 +1,8 @@
 """An experiment's names in Dagster, and keeping Dagster's view of its files current."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import dagster as dg
 
@@ -10,11 +11,8 @@ from rubric_assets.study.study import Study
 
 PAPER_FILES = "paper_files"
 CANDIDATE_FILES = "candidate_files"
+REPORT = "report"
 _DATA_VERSION_TAG = "dagster/data_version"
-
-
-def group_name(name: str) -> str:
-    return name.replace("-", "_")
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,15 @@ class Experiment:
 
     @property
     def group(self) -> str:
-        return group_name(self.name)
+        return self.name.replace("-", "_")
+
+    @property
+    def resource_key(self) -> str:
+        return f"{self.group}_study"
+
+    def job(self, name: str, assets: Iterable[str], description: str | None = None) -> Any:
+        keys = [self.key(asset) for asset in assets]
+        return dg.define_asset_job(f"{self.group}_{name}", keys, description=description)
 
     @property
     def partitions_name(self) -> str:
@@ -48,9 +54,12 @@ class Experiment:
             instance.delete_dynamic_partition(self.partitions_name, paper)
         return removed
 
-    def observe(self, instance: dg.DagsterInstance, study: Study, paper: str) -> None:
+    def observe(self, instance: dg.DagsterInstance, study: Study, *papers: str) -> None:
         """Record a change of the paper's files, so that Dagster shows what it makes stale."""
-        for asset, version in file_versions(study, paper).items():
+        versions = (
+            (paper, *each) for paper in papers for each in file_versions(study, paper).items()
+        )
+        for paper, asset, version in versions:
             query = dg.AssetRecordsFilter(self.key(asset), asset_partitions=[paper])
             latest = [r.asset_observation for r in instance.fetch_observations(query, 1).records]
             if not any(seen and seen.tags.get(_DATA_VERSION_TAG) == version for seen in latest):

@@ -6,18 +6,17 @@ from typing import Any
 import dagster as dg
 
 from rubric_assets.llm.ledger import usage
-from rubric_assets.study.execution import Outcome
-from rubric_assets.study.stage import Stage
-from rubric_assets.study.study import Study
+from rubric_assets.study.study import Stage, Study
+from rubric_assets.warehouse.store import Attempt
 from rubric_assets.warehouse.tables import TABLES, Row
 from rubric_assets.warehouse.tables.written import CriterionRow
 
-_ROWS_SHOWN = 200
+_ROWS_SHOWN = 500
 _RUBRICS_SHOWN = 12
 
 # For each table that a stage stores, the columns worth a look.
 _SHOWN = {
-    "papers": ("title", "format", "topic", "n_words"),
+    "papers": ("title", "format", "topic", "n_words", "unread"),
     "sections": ("heading",),
     "candidates": ("candidate", "system", "n_files", "n_skipped"),
     "skipped_files": ("candidate", "path", "reason"),
@@ -26,6 +25,8 @@ _SHOWN = {
     "rubrics": ("rubric_id", "n_criteria", "by_passages", "excluded_reason"),
     "lint_findings": ("rubric_id", "kind", "message"),
     "scores": ("rubric_id", "candidate", "score", "judged_share", "judge"),
+    "judgments": ("rubric_id", "candidate", "criterion_id", "verdict", "finding", "reasoning"),
+    "notices": ("kind", "message"),
     "variants": ("variant", "role", "kind", "description"),
     "trust_figures": ("rubric_id", "figure", "value", "low", "high", "judge"),
     "judge_labels": ("paper", "text", "label", "verdict"),
@@ -35,23 +36,31 @@ _SHOWN = {
 }
 
 
-def stage_metadata(study: Study, stage: Stage, paper: str, outcome: Outcome) -> dict[str, Any]:
+def stage_metadata(study: Study, stage: Stage, paper: str, attempt: Attempt) -> dict[str, Any]:
     cells = study.stored(stage, paper)
+    waiting = sum(failure.waiting for failure in attempt.failures)
     metadata: dict[str, Any] = {
-        "cells computed": outcome.computed,
-        "cells reused": max(0, len(cells) - outcome.computed),
-        "cells failed": len(outcome.failures),
+        "cells computed": attempt.computed,
+        "cells reused": max(0, len(cells) - attempt.computed),
+        "cells failed": len(attempt.failures) - waiting,
     }
+    metadata |= {"cells waiting for replies": waiting} if waiting else {}
+    if outdated := sum(cell.outdated for cell in cells):
+        metadata["cells made by an earlier method"] = outdated
     call_ids: set[str] = set()
     for table, columns in _SHOWN.items():
         if rows := study.rows(stage, paper, TABLES[table]):
             metadata[f"{table}: count"] = len(rows)
-            metadata[table] = _table(rows, columns)
+            # Figures without a threshold, the correlations among them, come first.
+            rows.sort(key=lambda row: getattr(row, "threshold", None) is not None)
+            metadata |= _table(table, rows, columns)
             call_ids.update(call for row in rows for call in getattr(row, "call_ids", ()))
     with_criteria = [cell for cell in cells if CriterionRow.table in cell.tables]
     for cell in with_criteria[:_RUBRICS_SHOWN]:
         criteria = study.store.rows(cell, CriterionRow)
-        metadata[cell.key] = _table(criteria, ("text", "importance", "category"))
+        metadata |= _table(cell.key, criteria, ("text", "importance", "category"))
+    if len(with_criteria) > _RUBRICS_SHOWN:
+        metadata["further rubrics, in SQL"] = len(with_criteria) - _RUBRICS_SHOWN
     return metadata | (_usage(study, call_ids) if call_ids else {})
 
 
@@ -63,12 +72,16 @@ def _usage(study: Study, call_ids: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def _table(rows: Sequence[Row], columns: Sequence[str]) -> dg.TableMetadataValue:
+def _table(name: str, rows: Sequence[Row], columns: Sequence[str]) -> dict[str, Any]:
+    if len(rows) > _ROWS_SHOWN:
+        name = f"{name}: the first {_ROWS_SHOWN:,} of {len(rows):,}; SQL has all"
     records = [
         dg.TableRecord({column: _shown(getattr(row, column)) for column in columns})
         for row in rows[:_ROWS_SHOWN]
     ]
-    return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(c) for c in columns]))
+    return {
+        name: dg.MetadataValue.table(records, dg.TableSchema(list(map(dg.TableColumn, columns))))
+    }
 
 
 def _shown(value: object) -> str:

@@ -76,14 +76,6 @@ def writing_method(setting: Setting, config: ModelConfig | None, spec_version: i
     return f"{setting.name}-{digest(made_of)[:6]}"
 
 
-def prompt_digest(
-    setting: Setting, options: GenerateOptions, config: ModelConfig | None = None
-) -> str:
-    method = writing_method(setting, config, options.spec_version)
-    steps = options.max_steps if setting.scaffold and not setting.base else None
-    return digest(method, setting.prompt, steps, config and config.context_tokens)
-
-
 def _writer(setting: Setting, config: ModelConfig) -> Writer:
     module = "outside_agent" if setting.scaffold and config.traits.has_files else setting.writer
     writer: Writer = import_module(f"{__package__}.{module}").WRITER

@@ -71,6 +71,10 @@ class Session:
         if isinstance(error, RepliesPendingError) and self._state.waiting:
             raise RepliesPendingError("\n".join(self._state.waiting)) from None
 
+    def stop(self, cause: str) -> None:
+        """No new call starts, and those in flight finish."""
+        self._state.stop(cause)
+
     def model(self, config: ModelConfig, *, stage: str, paper: str | None = None) -> Model:
         """`stage` and `paper` label the model's calls in the ledger."""
         name = config.model_dump_json()

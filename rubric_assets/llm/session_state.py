@@ -73,10 +73,10 @@ class SessionState:
         try:
             yield
         except StopRunError as error:
-            self._stop(str(error))
+            self.stop(str(error))
             raise
         except OSError as error:
-            self._stop(
+            self.stop(
                 f"{self.store.root}: cannot store replies: {error.strerror or error}. "
                 "Free some space or mend the folder, and run again"
             )
@@ -91,7 +91,7 @@ class SessionState:
 
     async def finish(self, error: BaseException | None) -> None:
         self.ran_through = not self._stopped.is_set() and isinstance(error, RubricsError | None)
-        self._stop("the run has ended")
+        self.stop("the run has ended")
         try:
             if self._tasks:
                 await asyncio.wait(self._tasks)
@@ -104,6 +104,6 @@ class SessionState:
         if not task.cancelled():
             task.exception()  # Or asyncio logs the errors that nobody waited for.
 
-    def _stop(self, message: str) -> None:
+    def stop(self, message: str) -> None:
         self._stop_message = self._stop_message or message
         self._stopped.set()

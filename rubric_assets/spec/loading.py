@@ -1,6 +1,7 @@
 """Reading a spec file. Every problem is reported with its line."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,15 @@ def read_spec_file(path: Path) -> SpecFile:
     if problems := list(meaning_problems(spec)):
         raise InputError(_report(path, lines, problems))
     return SpecFile(path.resolve(), text, spec)
+
+
+def declared_name(path: Path) -> str | None:
+    """Even of a spec that has other faults."""
+    with suppress(InputError):
+        fields, _ = _parse(path, read_text(path, SIZE_LIMIT_MB))
+        items = fields.items() if isinstance(fields, dict) else ()
+        return next((str(value) for key, value in items if str(key).lower() == "name"), None)
+    return None
 
 
 def spec_paths(folder: Path) -> list[Path]:

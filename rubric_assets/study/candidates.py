@@ -6,10 +6,9 @@ from rubric_assets.corpus.candidates import read_repository
 from rubric_assets.corpus.discovery import find_candidates
 from rubric_assets.corpus.repository import CandidateSource, Repository
 from rubric_assets.errors import InputError
-from rubric_assets.files import code_digest
-from rubric_assets.study.stage import Cell, Stage, without_model
-from rubric_assets.study.study import Study
-from rubric_assets.warehouse.tables import Row
+from rubric_assets.files import content_digest
+from rubric_assets.study.cell import Cell, Reading, Result
+from rubric_assets.study.study import Stage, Study
 from rubric_assets.warehouse.tables.inputs import CandidateRow, SkippedFileRow
 
 
@@ -31,18 +30,14 @@ def _plan(study: Study, paper: str) -> list[Cell]:
     return [
         Cell(
             source.name,
-            {
-                "files": study.signature(source.path),
-                "system": source.system,
-                "code": code_digest("corpus"),
-            },
-            without_model(partial(_rows, paper, source)),
+            partial(_read, paper, source),
+            {"files": study.signature(source.path), "system": source.system},
         )
         for source in candidate_sources(study, paper)
     ]
 
 
-def _rows(paper: str, source: CandidateSource) -> list[Row]:
+def _read(paper: str, source: CandidateSource) -> Result:
     repository = read_repository(source.path)
     header = CandidateRow(
         paper=paper,
@@ -53,13 +48,12 @@ def _rows(paper: str, source: CandidateSource) -> list[Row]:
         n_skipped=len(repository.skipped),
         content_hash=repository.digest,
     )
-    return [
-        header,
-        *(
-            SkippedFileRow(paper=paper, candidate=source.name, **vars(skipped))
-            for skipped in repository.skipped
-        ),
-    ]
+    skipped = (
+        SkippedFileRow(paper=paper, candidate=source.name, **vars(s)) for s in repository.skipped
+    )
+    return Result(
+        [header, *skipped], Reading(repository.digest, content_digest(source.path), [source.path])
+    )
 
 
 CANDIDATES = Stage(
@@ -67,5 +61,4 @@ CANDIDATES = Stage(
     "The repositories to judge: how many files are evidence, and which were skipped.",
     _plan,
     applies=lambda spec: spec.candidates is not None,
-    version=lambda study: code_digest("corpus"),
 )

@@ -1,38 +1,25 @@
 """Running a Great Expectations suite on the stored rows of a partition."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from rubric_assets.study.stage import Stage
+from rubric_assets.study.study import Check, Stage, Study
 from rubric_assets.warehouse.tables.provenance import CheckResultRow
 
-if TYPE_CHECKING:
-    from rubric_assets.study.study import Study
-
 Record = dict[str, Any]
-"""One row to check. Its `where` tells a user which row it is."""
-
 _EXAMPLES_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    description: str
-    records: Callable[["Study", Stage, str], list[Record]]
-    expectations: Sequence[tuple[str, Mapping[str, Any]]]
-    """Classes of `great_expectations.expectations` by name, since that takes seconds to import."""
-    blocking: bool = True
-
-
-def run_checks(study: "Study", stage: Stage, paper: str) -> list[CheckResultRow]:
+def run_checks(
+    study: Study, stage: Stage, paper: str, refusals: Sequence[Exception]
+) -> list[CheckResultRow]:
     records = cache(lambda read: read(study, stage, paper))
     results = []
     for check in stage.checks:
         checked = records(check.records)
         faults = _faults(check, checked) if checked else []
+        faults += [str(error) for error in refusals if stage.strict and check.refuses(error)]
         results.append(
             CheckResultRow(
                 paper=paper or None,

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from rubric_assets.errors import InputError
-from rubric_assets.files import code_digest, digest
+from rubric_assets.files import content_digest, digest
 from rubric_assets.generation.example import as_example, default_example
-from rubric_assets.generation.options import SETTINGS, ExampleOptions
+from rubric_assets.generation.options import SETTINGS, Setting
 from rubric_assets.generation.skill import distil, read_skill, skill_digest
-from rubric_assets.generation.write import estimate, generate_rubric, prompt_digest
+from rubric_assets.generation.write import estimate, generate_rubric, writing_method
 from rubric_assets.llm.interface import Message
 from rubric_assets.llm.session import Session
 from rubric_assets.ranges import Range
@@ -19,31 +19,51 @@ from rubric_assets.rubric.entries import build_rubric
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.reading import read_rubric
 from rubric_assets.rubric.writing import checklist_json
+from rubric_assets.spec.model import Spec
+from rubric_assets.study.cell import Cell, Paid, Reading, Result
 from rubric_assets.study.forecast import Forecast, forecast_writing
-from rubric_assets.study.papers import read_source, source_signature
-from rubric_assets.study.stage import WHOLE_EXPERIMENT, Cell, Result, Stage, without_model
-from rubric_assets.study.study import Study
+from rubric_assets.study.paid_work import Distilled
+from rubric_assets.study.papers import read_source, reading_of, source_signature
+from rubric_assets.study.study import WHOLE_EXPERIMENT, Stage, Study
+from rubric_assets.warehouse.store import PaidRecord, StoredCell
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.written import ExampleRow, SkillRow, TranscriptRow
 
 _RECORDED = SETTINGS["scaffold"]
+_SHIPPED = "/"  # in place of a paper's id, which holds no slash
 SKILL_TOKENS = Range(200, 1500)
 
 
-def example_for(study: Study, paper: str) -> ExampleRow | None:
-    """A paper is never its own example. None while the examples are not materialized."""
-    rows = study.rows(EXAMPLES, WHOLE_EXPERIMENT, ExampleRow)
-    return next((row for row in rows if row.paper != paper), None)
-
-
-def load_example(row: ExampleRow | None) -> Rubric:
-    if row is None:
+def example_for(study: Study, paper: str) -> tuple[ExampleRow, StoredCell]:
+    """A paper is never its own example."""
+    wanted = next((of for of, _ in _example_files(study) if of != paper), _SHIPPED)
+    if not (cell := study.cell(EXAMPLES, WHOLE_EXPERIMENT, _example_key(wanted))):
         raise InputError("it needs the `examples` asset, which failed or is not materialized")
+    return study.store.rows(cell, ExampleRow)[0], cell
+
+
+def load_example(row: ExampleRow) -> Rubric:
     return build_rubric(parse_document(json.loads(row.checklist), "example"), "example")
 
 
-def stored_skill(study: Study) -> str | None:
-    return next((row.text for row in study.rows(SKILL, WHOLE_EXPERIMENT, SkillRow)), None)
+def stored_skill(study: Study) -> tuple[str, StoredCell] | None:
+    cells = study.stored(SKILL, WHOLE_EXPERIMENT)
+    return next(((row.text, c) for c in cells for row in study.store.rows(c, SkillRow)), None)
+
+
+def writer_choices(setting: Setting, name: str, spec: Spec) -> object:
+    if not (config := spec.models.get(name)):
+        return None
+    steps = spec.generate.max_steps if setting.scaffold and not setting.base else None
+    example = spec.generate.example if setting.example else None
+    return [
+        config.identity,
+        config.context_tokens,
+        config.stepwise,
+        steps,
+        example and example.size,
+        setting.prompt,
+    ]
 
 
 def excluded_reason(study: Study, paper: str) -> str | None:
@@ -98,83 +118,93 @@ def guidance_files(study: Study) -> list[Path]:
     return [path for path in (*examples, skill and skill.file, recorded and recorded.path) if path]
 
 
+def _example_key(paper: str | None) -> str:
+    return "shipped" if paper == _SHIPPED else f"of {paper}" if paper else "file"
+
+
 def _plan_examples(study: Study, _: str) -> list[Cell]:
-    files, options = _example_files(study), study.spec.generate.example
-    inputs = {
-        "files": [[paper, study.signature(path)] for paper, path in files],
-        "size": options and options.size,
-        "shipped": digest(checklist_json(default_example())),
-        "code": code_digest("rubric"),
-    }
-    return [Cell("examples", inputs, without_model(partial(_example_rows, files, options)))]
-
-
-def _example_rows(
-    files: list[tuple[str | None, Path]], options: ExampleOptions | None
-) -> list[Row]:
-    examples = [
-        (paper, as_example(read_rubric(path), options.size)) for paper, path in files if options
-    ]
+    size = study.spec.generate.example.size if study.spec.generate.example else 0
     return [
-        ExampleRow(paper=paper, position=position, checklist=json.dumps(checklist_json(rubric)))
-        for position, (paper, rubric) in enumerate([*examples, (None, default_example())])
+        Cell(
+            _example_key(paper),
+            partial(_read_example, paper, path, position, size),
+            {"files": path and study.signature(path), "size": size, "position": position},
+        )
+        for position, (paper, path) in enumerate([*_example_files(study), (_SHIPPED, None)])
     ]
+
+
+def _read_example(paper: str | None, path: Path | None, position: int, size: int) -> Result:
+    rubric = as_example(read_rubric(path), size) if path else default_example()
+    checklist = json.dumps(checklist_json(rubric))
+    row = ExampleRow(paper=paper if path else None, position=position, checklist=checklist)
+    files = [path] if path else []
+    source = digest(row.paper, content_digest(*files), path and size)
+    return Result([row], Reading(digest(row.paper, checklist), source, files))
 
 
 def _plan_skill(study: Study, _: str) -> list[Cell]:
     spec = study.spec
     if spec.generate.skill and (file := spec.generate.skill.file):
-        rows = without_model(
-            lambda: [SkillRow(paper=None, model=None, text=read_skill(file), call_ids=[])]
-        )
-        return [Cell("file", {"files": study.signature(file)}, rows)]
+        return [Cell("file", partial(_read_skill, file), {"files": study.signature(file)})]
     paper, name = study.skill_paper, spec.skill_model
     if paper is None or name is None:
         return []
-    example = example_for(study, paper)
-    inputs = {
-        "files": source_signature(study, paper),
-        "example": example and digest(example.checklist),
-        "recipe": _skill_version(study),
-    }
-    return [Cell(paper, inputs, partial(_record_and_distil, study, paper, name))]
+    source = study.sources[paper]
+    read = Cell(
+        f"{paper}, as read",
+        lambda: Result([], reading_of(source, read_source(source))),
+        {"files": source_signature(study, paper)},
+    )
+    if not (files := study.find(SKILL, WHOLE_EXPERIMENT, read)):
+        return [read]
+    example, example_cell = example_for(study, paper)
+    config = spec.models[name]
+    prompts = writing_method(_RECORDED, config, spec.version), skill_digest(config)
+    paid = Paid(
+        Distilled,
+        partial(_record_and_distil, study, paper, name, example),
+        {"files": files, "example": example_cell},
+        lambda spec: writer_choices(_RECORDED, spec.skill_model or "", spec),
+        f"skill-{digest(prompts)[:6]}",
+    )
+    return [read, Cell(paper, partial(_skill_rows, paper, name), {"model": name}, paid)]
 
 
-async def _record_and_distil(study: Study, paper: str, name: str, session: Session) -> Result:
+def _read_skill(file: Path) -> Result:
+    row = SkillRow(paper=None, model=None, text=read_skill(file), call_ids=[])
+    return Result([row], Reading(digest(row.text), content_digest(file), [file]))
+
+
+async def _record_and_distil(
+    study: Study, paper: str, name: str, example: ExampleRow, session: Session
+) -> Distilled:
     study.remember_skill_paper(paper)
     model = session.model(study.spec.models[name], stage=SKILL.name, paper=paper)
+    parsed, options = read_source(study.sources[paper]), study.spec.generate
     recorded = await generate_rubric(
-        read_source(study.sources[paper]),
-        _RECORDED,
-        model,
-        study.spec.generate,
-        example=load_example(example_for(study, paper)),
+        parsed, _RECORDED, model, options, example=load_example(example)
     )
     skill = await distil(model, recorded.transcript)
-    call_ids = [*recorded.call_ids, *skill.call_ids]
-    return Result(
-        [
-            SkillRow(paper=paper, model=name, text=skill.value, call_ids=call_ids),
-            *transcript_rows(paper, f"{paper}/skill-recording", recorded.transcript),
-        ]
-    )
+    return Distilled(skill.value, recorded.transcript, (*recorded.call_ids, *skill.call_ids))
 
 
-def _skill_version(study: Study) -> object:
-    name = study.spec.skill_model
-    if name is None:
-        return None
-    config = study.spec.models[name]
-    prompts = prompt_digest(_RECORDED, study.spec.generate, config)
-    return {"name": name, "model": config.identity, "prompts": [prompts, skill_digest(config)]}
+def _skill_rows(paper: str, name: str, skill: Distilled, record: PaidRecord) -> Result:
+    row = SkillRow(paper=paper, model=name, text=skill.text, call_ids=list(skill.call_ids))
+    transcript = transcript_rows(paper, f"{paper}/skill-recording", skill.transcript)
+    return Result([row, *transcript], Reading(digest(skill.text), record.content))
 
 
 def _forecast_skill(study: Study, _: str, session: Session) -> Iterator[Forecast]:
     paper, name = study.skill_paper, study.spec.skill_model
-    if paper is None or name is None or not study.pending(SKILL, WHOLE_EXPERIMENT):
+    if (
+        paper is None
+        or name is None
+        or not any(c.paid for c in study.pending(SKILL, WHOLE_EXPERIMENT))
+    ):
         return
     config, parsed = study.spec.models[name], read_source(study.sources[paper])
-    example = load_example(example_for(study, paper))
+    example = load_example(example_for(study, paper)[0])
     recording = forecast_writing(
         name, estimate(parsed, _RECORDED, config, study.spec.generate, example, None)
     )
@@ -190,7 +220,7 @@ EXAMPLES = Stage(
     _plan_examples,
     per_paper=False,
     applies=lambda spec: bool(spec.skill_model) or any(s.example for s in spec.generate.settings),
-    version=lambda study: [cell.inputs for cell in _plan_examples(study, WHOLE_EXPERIMENT)],
+    options=lambda spec: spec.generate.model_dump(mode="json", include={"example"}),
 )
 SKILL = Stage(
     "skill",
@@ -199,7 +229,11 @@ SKILL = Stage(
     needs=(EXAMPLES,),
     per_paper=False,
     applies=lambda spec: any(setting.skill for setting in spec.generate.settings),
-    version=lambda study: [study.skill_paper, _skill_version(study)],
+    options=lambda spec: [
+        spec.generate.model_dump(mode="json", include={"skill"}),
+        writer_choices(_RECORDED, spec.skill_model or "", spec),
+    ],
     models=lambda spec: filter(None, [spec.skill_model]),
     forecast=_forecast_skill,
+    writes=True,
 )

@@ -1,10 +1,9 @@
 """What stored judgments and scores must satisfy, and what is worth a warning."""
 
-from rubric_assets.study.checks import Check, Record
-from rubric_assets.study.judging_desk import as_judged
+from rubric_assets.study.checks import Record
+from rubric_assets.study.judging import as_judged
 from rubric_assets.study.rubrics import all_rubrics
-from rubric_assets.study.stage import Stage
-from rubric_assets.study.study import Study
+from rubric_assets.study.study import Check, Stage, Study
 from rubric_assets.warehouse.tables.judged import JudgmentRow, ScoreRow
 
 
@@ -19,7 +18,7 @@ def _verdicts(study: Study, stage: Stage, paper: str) -> list[Record]:
     for stored in all_rubrics(study, paper):
         rubric_id = stored.row.rubric_id
         candidates = [score.candidate for score in scores if score.rubric_id == rubric_id]
-        for criterion in as_judged(study, stored.load()).criteria if candidates else ():
+        for criterion in as_judged(study.spec.judge, stored).criteria if candidates else ():
             records += [
                 {
                     "where": f"{rubric_id} on {candidate}, criterion {criterion.id}",

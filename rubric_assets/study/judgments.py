@@ -1,36 +1,40 @@
 """The stage that judges every candidate against every rubric of its paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
+from rubric_assets.errors import InputError
 from rubric_assets.files import digest
 from rubric_assets.generation.extract import extract
 from rubric_assets.judging.verdicts import Judgment
+from rubric_assets.llm.interface import Answer
 from rubric_assets.llm.session import Session
 from rubric_assets.ranges import Range
-from rubric_assets.review.stored import ReviewedVerdict as Correction
-from rubric_assets.review.stored import corrected_verdicts
-from rubric_assets.rubric.model import Criterion, Rubric
+from rubric_assets.rubric.model import Rubric
 from rubric_assets.spec.model import NO_MODEL
 from rubric_assets.study.candidates import CANDIDATES
+from rubric_assets.study.cell import Cell, Paid, Result
 from rubric_assets.study.forecast import Forecast, forecast_judging
 from rubric_assets.study.guidance import excluded_reason
-from rubric_assets.study.judging_desk import (
-    JudgingDesk,
+from rubric_assets.study.judging import (
+    PaperJudging,
     as_judged,
+    judge_choices,
     judge_models,
-    judge_version,
     unjudged,
 )
 from rubric_assets.study.judgment_checks import JUDGMENT_CHECKS
-from rubric_assets.study.papers import paper_hash
+from rubric_assets.study.paid_work import Verdicts
+from rubric_assets.study.papers import paper_cell
 from rubric_assets.study.references import REFERENCES
-from rubric_assets.study.rubrics import RUBRICS, all_rubrics, unwritten
-from rubric_assets.study.stage import Cell, Result, Stage, without_model
+from rubric_assets.study.reviewed import Correction, corrections
+from rubric_assets.study.rubrics import RUBRICS, all_rubrics, to_be_written
 from rubric_assets.study.stored_rubrics import StoredRubric
-from rubric_assets.study.study import Study
+from rubric_assets.study.study import Stage, Study
+from rubric_assets.warehouse.store import PaidRecord
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
 from rubric_assets.warehouse.tables.inputs import CandidateRow
@@ -46,101 +50,102 @@ def _key(rubric_id: str, candidate: CandidateRow) -> str:
 
 
 def _plan(study: Study, paper: str) -> list[Cell]:
-    desk = JudgingDesk(study, JUDGMENTS.name, paper)
-    shared = {"paper": paper_hash(study, paper), "judge": judge_version(study)}
-    rubrics, candidates = all_rubrics(study, paper), study.rows(CANDIDATES, paper, CandidateRow)
-    reviews = corrected_verdicts(study.project.reviews, study.spec.name, paper)
-    baselines = study.spec.judge.baselines if candidates else ()
-    excluded = excluded_reason(study, paper)
-    writer = study.spec.judge.model or NO_MODEL
+    judging, options = PaperJudging(study, JUDGMENTS.name, paper), study.spec.judge
+    rubrics, candidates = all_rubrics(study, paper), study.stored(CANDIDATES, paper)
+    baselines = options.baselines if candidates else ()
+    header = {"model": options.model or NO_MODEL, "excluded": excluded_reason(study, paper)}
     cells = [
-        Cell(
-            f"{paper}/{baseline}",
-            {"model": writer, "excluded": excluded},
-            without_model(partial(_baseline_header, paper, baseline, writer, excluded)),
-        )
-        for baseline in baselines
+        Cell(f"{paper}/{b}", partial(_baseline_header, paper, b, **header), header)
+        for b in baselines
     ]
+    method, calls_model = judging.described.method, bool(options.voters)
     # Candidate by candidate, so that each repository is read and indexed once.
-    for candidate in candidates:
-        inputs = {**shared, "candidate": candidate.content_hash}
+    for files in candidates:
+        (candidate,) = study.store.rows(files, CandidateRow)
+        built_on = {"paper": paper_cell(study, paper), "candidate": files}
         for rubric in rubrics:
-            corrections = [c for c in reviews if _applies(c, rubric.row, candidate)]
-            own = {
-                "rubric": rubric.row.content_hash,
-                "corrections": digest(*map(asdict, corrections)) if corrections else None,
+            ask = partial(_judge, judging, rubric, candidate)
+            on = built_on | {"rubric": rubric.cell}
+            paid = Paid(Verdicts, ask, on, judge_choices, method, calls_model)
+            corrected = corrections(study, paper, rubric, candidate)
+            inputs = {
+                "criteria": rubric.row.content_hash,
+                "corrections": digest({id_: asdict(c) for id_, c in corrected.items()}),
+                "errors": options.errors,
             }
-            compute = partial(_judge, desk, rubric, candidate, corrections)
-            cells.append(Cell(_key(rubric.row.rubric_id, candidate), inputs | own, compute))
+            rows = partial(_rows, judging, rubric, candidate, corrected)
+            cells.append(Cell(_key(rubric.row.rubric_id, candidate), rows, inputs, paid))
         for baseline in baselines:
-            compute = partial(_rate, desk, baseline, candidate)
-            cells.append(Cell(_key(f"{paper}/{baseline}", candidate), inputs, compute))
+            rate = partial(_rate, judging, baseline, candidate)
+            rating_method = judging.described.rating_method(baseline)
+            rated = Paid(Answer[float], rate, built_on, judge_choices, rating_method)
+            row = partial(_rating_rows, study, baseline, candidate)
+            cells.append(Cell(_key(f"{paper}/{baseline}", candidate), row, paid=rated))
     return cells
 
 
-def _applies(correction: Correction, rubric: RubricRow, candidate: CandidateRow) -> bool:
-    """A correction holds for the repository as it was reviewed, and carries to later versions."""
-    earlier = [f"{rubric.parent_id}@v{version}" for version in range(2, rubric.version)]
-    inherited = [rubric.parent_id, *earlier] if rubric.origin == "reviewed" else []
-    return (
-        correction.rubric_id in (rubric.rubric_id, *inherited)
-        and correction.candidate == candidate.candidate
-        and correction.candidate_hash == candidate.content_hash
+async def _judge(
+    judging: PaperJudging, stored: StoredRubric, candidate: CandidateRow, session: Session
+) -> Verdicts:
+    rubric, repository = as_judged(judging.options, stored), await judging.repository(candidate)
+    return Verdicts.of(
+        rubric, await judging.judge(session).judge(rubric, repository, judging.paper)
     )
 
 
-async def _judge(
-    desk: JudgingDesk,
+def _rows(
+    judging: PaperJudging,
     stored: StoredRubric,
     candidate: CandidateRow,
-    corrections: Sequence[Correction],
-    session: Session,
+    corrected: Mapping[str, Correction],
+    verdicts: Verdicts,
+    record: PaidRecord,
 ) -> Result:
-    rubric, rubric_id = as_judged(desk.study, stored.load()), stored.row.rubric_id
-    judged = await desk.judge(session).judge(rubric, await desk.repository(candidate), desk.paper)
-    # In the order of the versions, so that the latest one's review wins.
-    by_criterion = {
-        (c.criterion_id, c.criterion_text): c
-        for c in sorted(corrections, key=lambda c: (len(c.rubric_id), c.rubric_id))
-    }
+    rubric, rubric_id = as_judged(judging.options, stored), stored.row.rubric_id
     rows: list[Row] = []
     final = []
-    for criterion, judgment in zip(rubric.criteria, judged, strict=True):
-        correction = by_criterion.get((criterion.id, criterion.text))
-        overruled = correction if correction and correction.verdict != judgment.verdict else None
-        final.append(_corrected(judgment, overruled) if overruled else judgment)
-        corrected_from = judgment.verdict if overruled else None
-        rows += _judgment_rows(candidate, rubric_id, final[-1], corrected_from)
-        if correction and correction.rubric_id == rubric_id:
-            rows.append(_label_row(candidate, criterion, correction, judgment))
-    score = desk.score_row(rubric_id, rubric, candidate.candidate, final)
-    return Result([*rows, score], unjudged(final), failed=score.score is None)
-
-
-def _label_row(
-    candidate: CandidateRow, criterion: Criterion, correction: Correction, judgment: Judgment
-) -> JudgeLabelRow:
-    return JudgeLabelRow(
-        labels="reviews",
-        paper=candidate.paper,
-        submission=candidate.candidate,
-        criterion_id=criterion.id,
-        text=criterion.text,
-        category=str(criterion.category),
-        label=correction.verdict,
-        verdict=judgment.verdict,
-        reasoning=judgment.reasoning,
-        call_ids=list(judgment.call_ids),
+    for criterion, judgment in zip(rubric.criteria, verdicts.on(rubric), strict=True):
+        correction = corrected.get(criterion.id)
+        final.append(_corrected(judgment, correction))
+        rows += _judgment_rows(
+            candidate,
+            rubric_id,
+            final[-1],
+            corrected_from=None if final[-1] is judgment else judgment.verdict,
+            reviewer=getattr(correction, "reviewer", None),
+            method=record.method,
+        )
+        if correction and correction.own:
+            rows.append(
+                JudgeLabelRow(
+                    labels="reviews",
+                    paper=candidate.paper,
+                    submission=candidate.candidate,
+                    criterion_id=criterion.id,
+                    text=criterion.text,
+                    category=str(criterion.category),
+                    label=correction.verdict,
+                    verdict=judgment.verdict,
+                    reasoning=judgment.reasoning,
+                    call_ids=list(judgment.call_ids),
+                )
+            )
+    score = judging.score_row(rubric_id, rubric, candidate.candidate, final, record.method)
+    return Result(
+        [*rows, score], None, unjudged(final), verdicts.all_failed and score.score is None
     )
 
 
-def _corrected(judgment: Judgment, correction: Correction) -> Judgment:
+def _corrected(judgment: Judgment, correction: Correction | None) -> Judgment:
+    if correction is None or correction.verdict == judgment.verdict:
+        return judgment
     said = f"Reviewed: {correction.note or correction.verdict}. The judge: {judgment.reasoning}"
-    return replace(judgment, verdict=correction.verdict, reasoning=said, unsupported=False)
+    settled: dict[str, Any] = {"unsupported": False, "finding": None, "doubtful": False}
+    return replace(judgment, verdict=correction.verdict, reasoning=said, **settled)
 
 
 def _judgment_rows(
-    candidate: CandidateRow, rubric_id: str, judgment: Judgment, corrected_from: str | None
+    candidate: CandidateRow, rubric_id: str, judgment: Judgment, **labels: Any
 ) -> Iterator[Row]:
     place: dict[str, Any] = {
         "paper": candidate.paper,
@@ -150,19 +155,21 @@ def _judgment_rows(
     }
     yield JudgmentRow(
         **place,
+        **labels,
         verdict=judgment.verdict,
         reasoning=judgment.reasoning,
         unsupported=judgment.unsupported,
         agreement=judgment.agreement,
         escalated=judgment.escalated,
-        corrected_from=corrected_from,
+        finding=judgment.finding,
+        doubtful=judgment.doubtful,
         call_ids=list(judgment.call_ids),
     )
     for citation in judgment.citations:
         yield CitationRow(**place, **vars(citation))
 
 
-def _baseline_header(paper: str, baseline: str, model: str, excluded: str | None) -> list[Row]:
+def _baseline_header(paper: str, baseline: str, model: Any, excluded: str | None) -> list[Row]:
     return [
         RubricRow(
             paper=paper,
@@ -180,66 +187,92 @@ def _baseline_header(paper: str, baseline: str, model: str, excluded: str | None
 
 
 async def _rate(
-    desk: JudgingDesk, baseline: str, candidate: CandidateRow, session: Session
-) -> Result:
-    rating = await desk.judge(session).rate(baseline, await desk.repository(candidate), desk.paper)
-    row = ScoreRow(
-        paper=candidate.paper,
-        rubric_id=f"{candidate.paper}/{baseline}",
-        candidate=candidate.candidate,
-        judge=desk.study.spec.models[desk.study.spec.judge.voters[0]].model,
-        score=rating.value,
-        judged_share=1.0,
-        call_ids=list(rating.call_ids),
-    )
-    return Result([row])
+    judging: PaperJudging, baseline: str, candidate: CandidateRow, session: Session
+) -> Answer[float]:
+    repository = await judging.repository(candidate)
+    return await judging.judge(session).rate(baseline, repository, judging.paper)
+
+
+def _rating_rows(
+    study: Study, baseline: str, candidate: CandidateRow, rating: Answer[float], record: PaidRecord
+) -> list[Row]:
+    return [
+        ScoreRow(
+            paper=candidate.paper,
+            rubric_id=f"{candidate.paper}/{baseline}",
+            candidate=candidate.candidate,
+            judge=study.spec.models[study.spec.judge.voters[0]].model,
+            score=rating.value,
+            judged_share=1.0,
+            method=record.method,
+            call_ids=list(rating.call_ids),
+        )
+    ]
 
 
 def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
     if not study.spec.judge.voters or study.blocker(JUDGMENTS, paper):
         return
-    desk, seen = JudgingDesk(study, JUDGMENTS.name, paper), set[str]()
-    judge, rubrics = desk.judge(session), all_rubrics(study, paper)
-    pending = {cell.key for cell in study.pending(JUDGMENTS, paper).values()}
-    stand_in = stand_in_for_unwritten(desk)
+    judging, seen = PaperJudging(study, JUDGMENTS.name, paper), set[str]()
+    judge, pending = judging.judge(session), {cell.key for cell in study.pending(JUDGMENTS, paper)}
+    known, stand_ins = rubrics_to_price(judging)
     for candidate in study.rows(CANDIDATES, paper, CandidateRow):
-        for stored in rubrics:
-            if _key(stored.row.rubric_id, candidate) in pending:
-                rubric = as_judged(study, stored.load())
-                calls = judge.planned_calls(rubric, desk.read(candidate), desk.paper)
+        for rubric_id, rubric in known.items():
+            if _key(rubric_id, candidate) in pending:
+                calls = judge.planned_calls(rubric, judging.read(candidate), judging.paper)
                 yield from forecast_judging(calls, study.spec, session, seen)
         for baseline in study.spec.judge.baselines:
             if _key(f"{paper}/{baseline}", candidate) in pending:
-                calls = judge.planned_rating(baseline, desk.read(candidate), desk.paper)
+                calls = judge.planned_rating(baseline, judging.read(candidate), judging.paper)
                 yield from forecast_judging(calls, study.spec, session, seen)
-        if stand_in:
-            sample, factor = stand_in
-            calls = judge.planned_calls(sample, desk.read(candidate), desk.paper)
+        for sample, factor in stand_ins:
+            calls = judge.planned_calls(sample, judging.read(candidate), judging.paper)
             yield from (f.times(factor) for f in forecast_judging(calls, study.spec, None, set()))
 
 
-def stand_in_for_unwritten(desk: JudgingDesk) -> tuple[Rubric, Range] | None:
-    """Criteria that do not exist yet are priced like a sample of the paper's own statements.
+def rubrics_to_price(judging: PaperJudging) -> tuple[dict[str, Rubric], list[tuple[Rubric, Range]]]:
+    """The rubrics that stay, and stand-ins for the others, each with how many times it counts.
 
-    Returns the sample, and how many times as many criteria there will be.
+    Criteria that do not exist yet are priced like a sample of the paper's own statements.
     """
-    expected = [estimate.criteria for _, estimate in unwritten(desk.study, desk.paper_id)]
-    if not expected:
-        return None
-    statements = extract(desk.paper).criteria
-    sample = Rubric(statements[:: max(1, len(statements) // _SAMPLED_CRITERIA)])
-    criteria = sum(expected, Range())
-    return sample, criteria * _SAMPLING_ERROR * Range.exactly(1 / len(sample.criteria))
+    study, paper = judging.study, judging.paper_id
+    known, stand_ins = {}, []
+    for stored in all_rubrics(study, paper):
+        with suppress(InputError):  # `plan` names it
+            rubric = as_judged(judging.options, stored)
+            if study.is_due(stored.cell):
+                stand_ins.append((rubric, _SAMPLING_ERROR))
+            else:
+                known[stored.row.rubric_id] = rubric
+    expected = [
+        estimate.criteria
+        for assignment, estimate in to_be_written(study, paper)
+        if not study.cell(RUBRICS, paper, assignment.rubric_id(paper))
+    ]
+    if expected:
+        statements = extract(judging.paper).criteria
+        sample = Rubric(statements[:: max(1, len(statements) // _SAMPLED_CRITERIA)])
+        times = sum(expected, Range()) * Range.exactly(1 / len(sample.criteria))
+        stand_ins.append((sample, times * _SAMPLING_ERROR))
+    return known, stand_ins
+
+
+def unjudgeable(study: Study, paper: str) -> Iterator[str]:
+    for stored in all_rubrics(study, paper) if study.spec.judge.code_only else ():
+        try:
+            as_judged(study.spec.judge, stored)
+        except InputError as error:
+            yield str(error)
 
 
 JUDGMENTS = Stage(
     "judgments",
     "Pass or fail for every criterion on every candidate, and the weighted scores.",
     _plan,
-    needs=(REFERENCES, RUBRICS, CANDIDATES),
+    needs=(REFERENCES, CANDIDATES, RUBRICS),
     checks=JUDGMENT_CHECKS,
     applies=lambda spec: spec.candidates is not None,
-    version=lambda study: [judge_version(study), study.spec.judge.baselines],
+    options=lambda spec: [judge_choices(spec), spec.judge.baselines, spec.judge.errors],
     models=judge_models,
     forecast=_forecast,
 )

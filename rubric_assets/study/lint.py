@@ -3,13 +3,12 @@
 from functools import cache, partial
 
 from rubric_assets.embedding import open_embedder
-from rubric_assets.files import code_digest
-from rubric_assets.study.papers import PARSED_PAPERS, load_paper, paper_hash
+from rubric_assets.study.cell import Cell
+from rubric_assets.study.papers import PARSED_PAPERS, load_paper, paper_cell
 from rubric_assets.study.references import REFERENCES
 from rubric_assets.study.rubrics import RUBRICS, all_rubrics
-from rubric_assets.study.stage import Cell, Stage, without_model
 from rubric_assets.study.stored_rubrics import StoredRubric
-from rubric_assets.study.study import Study
+from rubric_assets.study.study import Stage, Study
 from rubric_assets.trust.lint import lint_rows
 from rubric_assets.warehouse.tables import Row
 
@@ -20,12 +19,12 @@ def _plan(study: Study, paper: str) -> list[Cell]:
     def rows(rubric: StoredRubric) -> list[Row]:
         return lint_rows(parsed(), rubric.row.rubric_id, rubric.load(), open_embedder())
 
-    inputs = {"paper": paper_hash(study, paper), "code": code_digest("trust")}
+    inputs = {"paper": paper_cell(study, paper).content}
     return [
         Cell(
             rubric.row.rubric_id,
+            partial(rows, rubric),
             {**inputs, "rubric": rubric.row.content_hash},
-            without_model(partial(rows, rubric)),
         )
         for rubric in all_rubrics(study, paper)
     ]
@@ -36,5 +35,4 @@ LINT = Stage(
     "Faults of each rubric that show without a judge, and the passage behind each criterion.",
     _plan,
     needs=(PARSED_PAPERS, REFERENCES, RUBRICS),
-    version=lambda study: code_digest("trust"),
 )

@@ -4,27 +4,20 @@ from collections import defaultdict
 from functools import cache, partial
 
 from rubric_assets.embedding import open_embedder
-from rubric_assets.files import code_digest, digest
+from rubric_assets.files import digest
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows
+from rubric_assets.study.cell import Cell
 from rubric_assets.study.judgments import JUDGMENTS
 from rubric_assets.study.references import REFERENCES
 from rubric_assets.study.rubrics import RUBRICS, all_rubrics
-from rubric_assets.study.stage import Cell, Stage, without_model
 from rubric_assets.study.stored_rubrics import StoredRubric
-from rubric_assets.study.study import Study
+from rubric_assets.study.study import Stage, Study
 from rubric_assets.study.trust import TRUST
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.judged import ScoreRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
 _SCORING_STAGES = (JUDGMENTS, TRUST)
-
-
-def _version(study: Study) -> dict[str, object]:
-    return {
-        "options": study.spec.metrics.model_dump(mode="json"),
-        "code": code_digest("measures", "metrics"),
-    }
 
 
 def _plan(study: Study, paper: str) -> list[Cell]:
@@ -49,12 +42,12 @@ def _intrinsic_cells(
         embedder = open_embedder(options.embedding)
         return intrinsic_rows(rubric.row, rubric.load(), load_reference(), embedder, options)
 
-    inputs = {"reference": reference.row.content_hash, **_version(study)}
+    inputs = {"reference": reference.row.content_hash, "options": options.model_dump(mode="json")}
     return [
         Cell(
             f"{rubric.row.rubric_id}, intrinsic",
+            partial(rows, rubric),
             {"rubric": rubric.cell.content, **inputs},
-            without_model(partial(rows, rubric)),
         )
         for rubric in rubrics
     ]
@@ -77,13 +70,10 @@ def _extrinsic_cells(study: Study, subjects: list[RubricRow], reference: RubricR
                 ]
             ),
             "min_judged": study.spec.metrics.min_judged,
-            "code": code_digest("measures", "metrics"),
         }
         if any(sides):
-            rows = without_model(
-                partial(extrinsic_rows, subject, *sides, study.spec.metrics.min_judged)
-            )
-            cells.append(Cell(f"{subject.rubric_id}, extrinsic", inputs, rows))
+            rows = partial(extrinsic_rows, subject, *sides, study.spec.metrics.min_judged)
+            cells.append(Cell(f"{subject.rubric_id}, extrinsic", rows, inputs))
     return cells
 
 
@@ -91,6 +81,6 @@ METRICS = Stage(
     "metrics",
     "Each rubric against the reference: by its words, by its meaning, and by the scores it gives.",
     _plan,
-    needs=(REFERENCES, RUBRICS, *_SCORING_STAGES),
-    version=_version,
+    needs=(RUBRICS, REFERENCES, *_SCORING_STAGES),
+    options=lambda spec: spec.metrics.model_dump(mode="json"),
 )

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from rubric_assets.corpus import paper_files
 from rubric_assets.corpus.paper import Paper, PaperSource, Section
 from rubric_assets.corpus.reading import read_paper
 from rubric_assets.corpus.topics import infer_topic
 from rubric_assets.errors import InputError
-from rubric_assets.files import code_digest
-from rubric_assets.study.stage import Cell, Stage, without_model
-from rubric_assets.study.study import Study
-from rubric_assets.warehouse.tables import Row
+from rubric_assets.files import content_digest, digest, files_under
+from rubric_assets.study.cell import Cell, Reading, Result
+from rubric_assets.study.study import Check, Stage, Study
+from rubric_assets.warehouse.store import StoredCell
 from rubric_assets.warehouse.tables.inputs import PaperRow, SectionRow
 
 
@@ -19,7 +20,7 @@ def read_source(source: PaperSource) -> Paper:
     return replace(read_paper(source.path), id=source.id)
 
 
-def source_signature(study: Study, paper: str) -> list[str]:
+def source_files(study: Study, paper: str) -> list[Path]:
     """A loose paper's addenda and metadata lie beside it."""
     path = study.sources[paper].path
     beside = (
@@ -27,11 +28,26 @@ def source_signature(study: Study, paper: str) -> list[str]:
         paper_files.addendum(path),
         paper_files.judge_addendum(path),
     )
-    return [study.signature(file) for file in (path, *beside) if file]
+    return [file for file in (path, *beside) if file]
 
 
-def paper_hash(study: Study, paper: str) -> str:
-    return study.rows(PARSED_PAPERS, paper, PaperRow)[0].content_hash
+def source_signature(study: Study, paper: str) -> list[str]:
+    return [study.signature(file) for file in source_files(study, paper)]
+
+
+def reading_of(source: PaperSource, paper: Paper) -> Reading:
+    """The rubric in a paper's folder is no part of the paper."""
+    inside = [
+        path for path in files_under(source.path) if path.is_file() and path != source.reference
+    ]
+    files = list(dict.fromkeys([*inside, *paper.files]))
+    names = [path.name for path in files]
+    return Reading(paper.digest, digest(names, content_digest(*files)), paper.files)
+
+
+def paper_cell(study: Study, paper: str) -> StoredCell:
+    (cell,) = study.stored(PARSED_PAPERS, paper)
+    return cell
 
 
 def load_paper(study: Study, paper: str) -> Paper:
@@ -39,7 +55,9 @@ def load_paper(study: Study, paper: str) -> Paper:
     sections = tuple(
         Section(s.heading, s.text) for s in study.rows(PARSED_PAPERS, paper, SectionRow)
     )
-    return Paper(paper, row.title, sections, row.format, row.addendum, row.judge_addendum)
+    return Paper(
+        paper, row.title, sections, row.format, row.addendum, row.judge_addendum, tuple(row.unread)
+    )
 
 
 def _plan(study: Study, paper: str) -> list[Cell]:
@@ -47,15 +65,11 @@ def _plan(study: Study, paper: str) -> list[Cell]:
         raise InputError(f"{study.spec_file.path}: '{paper}' is no longer among its papers")
     source = study.sources[paper]
     topic = study.spec.papers.topics.get(paper, source.topic)
-    inputs = {
-        "files": source_signature(study, paper),
-        "topic": topic,
-        "code": code_digest("corpus"),
-    }
-    return [Cell(paper, inputs, without_model(partial(_rows, source, topic)))]
+    inputs = {"files": source_signature(study, paper), "topic": topic}
+    return [Cell(paper, partial(_read, source, topic), inputs)]
 
 
-def _rows(source: PaperSource, topic: str | None) -> list[Row]:
+def _read(source: PaperSource, topic: str | None) -> Result:
     paper = read_source(source)
     header = PaperRow(
         paper=paper.id,
@@ -67,21 +81,30 @@ def _rows(source: PaperSource, topic: str | None) -> list[Row]:
         n_words=len(paper.text.split()),
         addendum=paper.addendum,
         judge_addendum=paper.judge_addendum,
+        unread=list(paper.unread),
         content_hash=paper.digest,
     )
-    return [
-        header,
-        *(
-            SectionRow(paper=paper.id, position=position, **vars(section))
-            for position, section in enumerate(paper.sections)
-        ),
-    ]
+    sections = (
+        SectionRow(paper=paper.id, position=n, **vars(s)) for n, s in enumerate(paper.sections)
+    )
+    return Result([header, *sections], reading_of(source, paper))
 
 
+_READ_WHOLE = Check(
+    "paper_read_whole",
+    "All that the document shows is in the text that writers and judges are given.",
+    lambda study, stage, paper: [
+        {"where": what, "read": False}
+        for row in study.rows(stage, paper, PaperRow)
+        for what in row.unread
+    ],
+    [("ExpectColumnValuesToBeInSet", {"column": "read", "value_set": [True]})],
+    blocking=False,
+)
 PARSED_PAPERS = Stage(
     "parsed_papers",
     "Each paper's title, sections and addenda, without its references.",
     _plan,
     strict=True,
-    version=lambda study: code_digest("corpus"),
+    checks=(_READ_WHOLE,),
 )

@@ -4,19 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rubric_assets.ranges import Range
-from rubric_assets.study.candidates import CANDIDATES
-from rubric_assets.study.execution import replay
+from rubric_assets.study.execution import preview
 from rubric_assets.study.forecast import Forecast
-from rubric_assets.study.guidance import EXAMPLES, SKILL
-from rubric_assets.study.papers import PARSED_PAPERS
-from rubric_assets.study.references import REFERENCES
+from rubric_assets.study.judgments import unjudgeable
 from rubric_assets.study.results import stages_of
-from rubric_assets.study.rubrics import RUBRICS
 from rubric_assets.study.study import Study
-from rubric_assets.study.trust import VARIANTS
-from rubric_assets.warehouse.tables.provenance import FailureRow
-
-_INPUTS = (PARSED_PAPERS, REFERENCES, CANDIDATES, EXAMPLES, VARIANTS)
 
 
 @dataclass(frozen=True)
@@ -30,26 +22,25 @@ class PricedStage:
 @dataclass(frozen=True)
 class Plan:
     stages: list[PricedStage]
-    unusable_inputs: list[FailureRow]
+    left_out: list[str]
+    n_outdated: int
 
 
 def plan_study(study: Study, say: Callable[[str], None]) -> Plan:
-    unusable = []
-    # Reading the inputs is free, and so is any rubric whose calls are all stored.
-    for stage in (*_INPUTS, SKILL, RUBRICS):
-        for paper in study.partitions(stage):
-            failures = replay(study, stage, paper)
-            unusable += failures if stage in _INPUTS else []
-    priced, session = [], study.session(say)
-    for stage in stages_of(study):
+    stages, session = stages_of(study), study.session(say)
+    needed = {need for stage in stages if stage.forecast for need in (*stage.ancestors, stage)}
+    priced, unusable, outdated = [], [], 0
+    for stage in filter(needed.__contains__, stages):
         totals: dict[str, Forecast] = {}
         for paper in study.partitions(stage):
-            for forecast in stage.forecast(study, paper, session) if stage.forecast else ():
-                totals[forecast.model] = (
-                    totals.get(forecast.model, Forecast(forecast.model)) + forecast
-                )
+            failures = preview(study, stage, paper)
+            unusable += [] if stage.forecast else [failure.message for failure in failures]
+            outdated += sum(cell.outdated for cell in study.stored(stage, paper))
+            for part in stage.forecast(study, paper, session) if stage.forecast else ():
+                totals[part.model] = totals.get(part.model, Forecast(part.model)) + part
         priced += [PricedStage(stage.name, f, _cost(study, f)) for f in totals.values()]
-    return Plan(priced, unusable)
+    unusable += [cause for paper in study.papers for cause in unjudgeable(study, paper)]
+    return Plan(priced, unusable, outdated)
 
 
 def _cost(study: Study, forecast: Forecast) -> Range | None:

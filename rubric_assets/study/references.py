@@ -4,15 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from rubric_assets.errors import InputError
-from rubric_assets.files import code_digest
+from rubric_assets.files import content_digest
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.reading import SUFFIXES, read_rubric
 from rubric_assets.spec.model import NO_MODEL
+from rubric_assets.study.cell import Cell, Reading, Result
 from rubric_assets.study.guidance import excluded_reason
 from rubric_assets.study.rubric_checks import RUBRIC_CHECKS
-from rubric_assets.study.stage import Cell, Stage, without_model
 from rubric_assets.study.stored_rubrics import rubric_rows
-from rubric_assets.study.study import Study
-from rubric_assets.warehouse.tables import Row
+from rubric_assets.study.study import Stage, Study
 
 REFERENCE = "reference"
 
@@ -34,21 +34,17 @@ def _plan(study: Study, paper: str) -> list[Cell]:
     cells = []
     for name, paths in rubric_files(study, paper).items() if paper in study.sources else ():
         excluded = excluded_reason(study, paper)
-        inputs = {
-            "files": [study.signature(path) for path in paths],
-            "excluded": excluded,
-            "code": code_digest("rubric"),
-        }
-        rows = partial(_rows, paper, name, paths, excluded)
-        cells.append(Cell(f"{paper}/{name}", inputs, without_model(rows)))
+        inputs = {"files": [study.signature(path) for path in paths], "excluded": excluded}
+        cells.append(Cell(f"{paper}/{name}", partial(_read, paper, name, paths, excluded), inputs))
     return cells
 
 
-def _rows(paper: str, name: str, paths: list[Path], excluded: str | None) -> list[Row]:
+def _read(paper: str, name: str, paths: list[Path], excluded: str | None) -> Result:
     if len(paths) > 1:
         raise InputError(f"{paths[0]} and {paths[1].name} are both rubrics of '{paper}'; keep one")
-    return rubric_rows(
-        read_rubric(paths[0]),
+    rubric = read_rubric(paths[0])
+    rows = rubric_rows(
+        rubric,
         paper=paper,
         rubric_id=f"{paper}/{name}",
         setting=name,
@@ -57,6 +53,7 @@ def _rows(paper: str, name: str, paths: list[Path], excluded: str | None) -> lis
         source=paths[0].name,
         excluded_reason=excluded,
     )
+    return Result(rows, Reading(rubric_digest(rubric), content_digest(*paths), paths))
 
 
 REFERENCES = Stage(
@@ -65,5 +62,5 @@ REFERENCES = Stage(
     _plan,
     strict=True,
     checks=RUBRIC_CHECKS,
-    version=lambda study: [sorted(study.spec.imports), code_digest("rubric")],
+    options=lambda spec: sorted(spec.imports),
 )

@@ -1,11 +1,12 @@
 """What every stored rubric must satisfy, and what is worth a warning."""
 
+from collections.abc import Callable
 from typing import get_args
 
 from rubric_assets.rubric.model import Category
-from rubric_assets.study.checks import Check, Record
-from rubric_assets.study.stage import Stage
-from rubric_assets.study.study import Study
+from rubric_assets.rubric.validation import CriterionError
+from rubric_assets.study.checks import Record
+from rubric_assets.study.study import Check, Stage, Study
 from rubric_assets.trust.lint import MOST_AT_THE_TOP
 from rubric_assets.warehouse.tables.written import CriterionRow, RubricRow
 
@@ -42,6 +43,15 @@ def _rubrics(study: Study, stage: Stage, paper: str) -> list[Record]:
     return records
 
 
+def _refused_for(fault: str) -> Callable[[Exception], bool]:
+    def refuses(error: Exception) -> bool:
+        if isinstance(error, CriterionError):
+            return fault in error.faults
+        return fault == "schema"
+
+    return refuses
+
+
 RUBRIC_CHECKS = (
     Check(
         "rubric_schema",
@@ -55,6 +65,7 @@ RUBRIC_CHECKS = (
                 {"column": "category", "value_set": get_args(Category)},
             ),
         ],
+        refuses=_refused_for("schema"),
     ),
     Check(
         "importance_from_1_to_5",
@@ -64,6 +75,7 @@ RUBRIC_CHECKS = (
             ("ExpectColumnValuesToNotBeNull", {"column": "importance"}),
             ("ExpectColumnValuesToBeInSet", {"column": "importance", "value_set": [1, 2, 3, 4, 5]}),
         ],
+        refuses=_refused_for("importance"),
     ),
     Check(
         "no_empty_criteria",
@@ -73,6 +85,7 @@ RUBRIC_CHECKS = (
             ("ExpectColumnValuesToNotBeNull", {"column": "text"}),
             ("ExpectColumnValuesToMatchRegex", {"column": "text", "regex": r"\S"}),
         ],
+        refuses=_refused_for("empty"),
     ),
     Check(
         "no_repeated_criteria",

@@ -1,21 +1,28 @@
 """The stage that writes rubrics: each setting, by each model, as often as the spec repeats."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.embedding import open_embedder
-from rubric_assets.errors import InputError
-from rubric_assets.files import code_digest, digest
+from rubric_assets.errors import InputError, RepliesPendingError, RubricsError
+from rubric_assets.files import digest
 from rubric_assets.generation.options import Setting
 from rubric_assets.generation.refine import refine
-from rubric_assets.generation.write import Estimate, estimate, generate_rubric, prompt_digest
-from rubric_assets.llm.config import ModelConfig
+from rubric_assets.generation.write import (
+    Estimate,
+    Written,
+    estimate,
+    generate_rubric,
+    writing_method,
+)
 from rubric_assets.llm.session import Session
-from rubric_assets.review.stored import ReviewedRubric, reviewed_rubrics
+from rubric_assets.review.stored import ReviewedRubric
 from rubric_assets.rubric.identity import rubric_digest
+from rubric_assets.rubric.model import Rubric
 from rubric_assets.spec.model import NO_MODEL, Spec
+from rubric_assets.study.cell import Cell, Paid, Reading, Result, failing
 from rubric_assets.study.forecast import Forecast, forecast_writing
 from rubric_assets.study.guidance import (
     EXAMPLES,
@@ -26,13 +33,15 @@ from rubric_assets.study.guidance import (
     load_example,
     stored_skill,
     transcript_rows,
+    writer_choices,
 )
-from rubric_assets.study.papers import PARSED_PAPERS, load_paper, paper_hash
+from rubric_assets.study.papers import PARSED_PAPERS, load_paper, paper_cell
 from rubric_assets.study.references import REFERENCES
+from rubric_assets.study.reviewed import reviewed_versions
 from rubric_assets.study.rubric_checks import RUBRIC_CHECKS
-from rubric_assets.study.stage import Cell, Result, Stage, without_model
 from rubric_assets.study.stored_rubrics import StoredRubric, rubric_rows, stored_rubrics
-from rubric_assets.study.study import Study
+from rubric_assets.study.study import WHOLE_EXPERIMENT, Stage, Study
+from rubric_assets.warehouse.store import PaidRecord
 
 
 @dataclass(frozen=True)
@@ -51,15 +60,16 @@ def all_rubrics(study: Study, paper: str) -> list[StoredRubric]:
     return [*stored_rubrics(study, REFERENCES, paper), *stored_rubrics(study, RUBRICS, paper)]
 
 
-def unwritten(study: Study, paper: str) -> list[tuple[Assignment, Estimate]]:
-    """What models have yet to write for this paper."""
+def to_be_written(study: Study, paper: str) -> list[tuple[Assignment, Estimate]]:
+    """What a run would have models write for this paper."""
     if study.blocker(RUBRICS, paper):
         return []
-    writer, written = _Writer(study, paper), {cell.key for cell in study.stored(RUBRICS, paper)}
+    writer = _Writer(study, paper)
     return [
         (assignment, writer.estimate(assignment))
         for assignment in _assignments(study.spec)
-        if assignment.setting.needs_model and assignment.rubric_id(paper) not in written
+        if assignment.setting.needs_model
+        and study.is_due(study.cell(RUBRICS, paper, assignment.rubric_id(paper)))
     ]
 
 
@@ -73,146 +83,168 @@ def _assignments(spec: Spec) -> Iterator[Assignment]:
                 yield Assignment(setting, model, repeat)
 
 
-def _recipe(spec: Spec, assignment: Assignment) -> dict[str, object]:
-    config = spec.models.get(assignment.model)
-    return {
-        "prompts": prompt_digest(assignment.setting, spec.generate, config),
-        "model": config.identity if config else code_digest("generation"),
-    }
-
-
 class _Writer:
     """Plans and writes the rubrics of one paper."""
 
     def __init__(self, study: Study, paper: str) -> None:
-        self._study = study
-        self._paper = paper
-        self._paper_hash = paper_hash(study, paper)
-        self._example = example_for(study, paper)
+        self._study, self._paper = study, paper
         self._skill = stored_skill(study)
         self._excluded = excluded_reason(study, paper)
         self._cells: dict[str, Cell] = {}
 
     def plan(self) -> list[Cell]:
         for assignment in _assignments(self._study.spec):
-            self._plan_written(assignment)
-        reviews = reviewed_rubrics(self._study.project.reviews, self._study.spec.name, self._paper)
-        latest = {review.parent_id: review.version for review in reviews}
-        for review in reviews:
-            self._plan_reviewed(review, latest[review.parent_id])
+            key = assignment.rubric_id(self._paper)
+            try:
+                self._plan_written(key, assignment)
+            except RubricsError as error:
+                self._cells[key] = failing(key, error)
+        given = stored_rubrics(self._study, REFERENCES, self._paper)
+        for parent in (*given, *filter(None, map(self._stored, list(self._cells)))):
+            reviews = reviewed_versions(self._study, self._paper, parent)
+            for review in reviews:
+                self._plan_reviewed(review, parent, is_latest=review is reviews[-1])
         return list(self._cells.values())
 
     def estimate(self, assignment: Assignment) -> Estimate:
-        setting = assignment.setting
-        example = load_example(self._example) if setting.example else None
-        skill = self._skill or "step " * int(SKILL_TOKENS.high / 2)
+        setting, spec = assignment.setting, self._study.spec
+        skill = self._skill[0] if self._skill else "step " * int(SKILL_TOKENS.high / 2)
+        config, example = spec.models[assignment.model], self._example(setting)
         return estimate(
-            self._parsed,
-            setting,
-            self._config(assignment),
-            self._study.spec.generate,
-            example,
-            skill if setting.skill else None,
+            self._parsed, setting, config, spec.generate, example, skill if setting.skill else None
         )
 
     @cached_property
     def _parsed(self) -> Paper:
         return load_paper(self._study, self._paper)
 
-    def _config(self, assignment: Assignment) -> ModelConfig:
-        return self._study.spec.models[assignment.model]
+    def _example(self, setting: Setting) -> Rubric | None:
+        return load_example(example_for(self._study, self._paper)[0]) if setting.example else None
 
     def _stored(self, rubric_id: str) -> StoredRubric | None:
         cell = self._cells.get(rubric_id)
-        if stored := cell and self._study.find(RUBRICS, self._paper, cell):
-            return StoredRubric.of(self._study.store, stored)
-        given = stored_rubrics(self._study, REFERENCES, self._paper)
-        return next((rubric for rubric in given if rubric.row.rubric_id == rubric_id), None)
+        stored = cell and self._study.find(RUBRICS, self._paper, cell)
+        return StoredRubric.of(self._study.store, stored) if stored else None
 
-    def _plan_written(self, assignment: Assignment) -> None:
-        setting, base = assignment.setting, None
-        inputs = {"paper": self._paper_hash, "excluded": self._excluded}
+    def _plan_written(self, key: str, assignment: Assignment) -> None:
+        setting, base, example_paper = assignment.setting, None, None
+        built_on = {"paper": paper_cell(self._study, self._paper)}
         if setting.base:
-            draft = Assignment(setting.base, assignment.model, assignment.repeat)
+            draft = replace(assignment, setting=setting.base)
             if not (base := self._stored(draft.rubric_id(self._paper))):
                 return
-            inputs["base"] = base.cell.content
+            built_on["base"] = base.cell
         if setting.example:
-            example = self._example
-            inputs["example"] = digest(example.paper, example.checklist) if example else None
+            example, built_on["example"] = example_for(self._study, self._paper)
+            example_paper = example.paper
         if setting.skill:
-            inputs["skill"] = self._skill and digest(self._skill)
-        key = assignment.rubric_id(self._paper)
-        compute = partial(self._write, assignment, base)
-        self._cells[key] = Cell(key, inputs | _recipe(self._study.spec, assignment), compute)
+            if not self._skill:
+                raise _without_skill(self._study)
+            built_on["skill"] = self._skill[1]
+        paid = Paid(
+            Written,
+            partial(self._write, assignment, base),
+            built_on,
+            partial(writer_choices, setting, assignment.model),
+            writing_method(
+                setting, self._study.spec.models.get(assignment.model), self._study.spec.version
+            ),
+            setting.needs_model,
+        )
+        inputs = {"excluded": self._excluded, "draft": base and base.cell.content}
+        self._cells[key] = Cell(
+            key, partial(self._rows, assignment, base, example_paper), inputs, paid
+        )
 
     async def _write(
         self, assignment: Assignment, base: StoredRubric | None, session: Session
-    ) -> Result:
-        setting, repeat, model = assignment.setting, assignment.repeat, None
+    ) -> Written:
+        setting, repeat, model, spec = assignment.setting, assignment.repeat, None, self._study.spec
         if setting.needs_model:
-            model = session.model(self._config(assignment), stage=RUBRICS.name, paper=self._paper)
-        if setting.skill and self._skill is None:
-            raise InputError("it needs the `skill` asset, which failed or is not materialized")
-        if base:
-            written = await refine(self._parsed, base.load(), model, open_embedder(), repeat=repeat)
-        else:
-            written = await generate_rubric(
-                self._parsed,
-                setting,
-                model,
-                self._study.spec.generate,
-                example=load_example(self._example) if setting.example else None,
-                skill=self._skill if setting.skill else None,
-                repeat=repeat,
+            model = session.model(
+                spec.models[assignment.model], stage=RUBRICS.name, paper=self._paper
             )
-        rubric_id = assignment.rubric_id(self._paper)
+        if base:
+            return await refine(
+                self._parsed,
+                base.load(),
+                model,
+                open_embedder(),
+                repeat=repeat,
+                spec_version=spec.version,
+            )
+        return await generate_rubric(
+            self._parsed,
+            setting,
+            model,
+            spec.generate,
+            example=self._example(setting),
+            skill=self._skill[0] if setting.skill and self._skill else None,
+            repeat=repeat,
+        )
+
+    def _rows(
+        self,
+        assignment: Assignment,
+        base: StoredRubric | None,
+        example_paper: str | None,
+        written: Written,
+        record: PaidRecord,
+    ) -> Result:
+        setting, rubric_id = assignment.setting, assignment.rubric_id(self._paper)
         rows = rubric_rows(
             written.rubric,
             paper=self._paper,
             rubric_id=rubric_id,
             setting=setting.name,
             model=assignment.model,
-            repeat=repeat,
-            origin="generated" if model or base else "floor",
+            repeat=assignment.repeat,
+            origin="generated" if setting.needs_model or base else "floor",
             uses_example=setting.example,
             uses_scaffold=setting.scaffold,
             uses_skill=setting.skill,
             by_passages=written.by_passages,
-            example_paper=self._example.paper if setting.example and self._example else None,
+            example_paper=example_paper,
             excluded_reason=self._excluded,
             parent_id=base and base.row.rubric_id,
+            method=record.method,
             # A refined rubric costs its draft too.
-            call_ids=[*(base.row.call_ids if base else ()), *written.call_ids],
+            call_ids=list(dict.fromkeys([*(base.row.call_ids if base else ()), *written.call_ids])),
         )
-        return Result([*rows, *transcript_rows(self._paper, rubric_id, written.transcript)])
+        rows += transcript_rows(self._paper, rubric_id, written.transcript)
+        return Result(rows, Reading(rubric_digest(written.rubric), record.content))
 
-    def _plan_reviewed(self, review: ReviewedRubric, latest: int) -> None:
-        if not (parent := self._stored(review.parent_id)):
-            return
-        key = f"{review.parent_id}@v{review.version}"
-        excluded = self._excluded if review.version == latest else "a later review replaces it"
+    def _plan_reviewed(self, review: ReviewedRubric, parent: StoredRubric, is_latest: bool) -> None:
+        key = f"{parent.row.rubric_id}@v{review.version}"
+        excluded = self._excluded if is_latest else "a later review replaces it"
         labels = vars(parent.row) | {
             "rubric_id": key,
             # A row of its own in the results: a review must not pass for the model's work.
             "setting": f"{parent.row.setting}-reviewed",
             "origin": "reviewed",
             "version": review.version,
-            "parent_id": review.parent_id,
+            "parent_id": parent.row.rubric_id,
             "source": review.source,
             "excluded_reason": excluded,
         }
-        inputs = {
-            "review": rubric_digest(review.rubric),
-            "parent": parent.cell.content,
-            "excluded": excluded,
-        }
-        rows = partial(rubric_rows, review.rubric, **labels)
-        self._cells[key] = Cell(key, inputs, without_model(rows))
+        source = digest([(c.id, c.text, c.weight) for c in review.rubric.criteria])
+        reading = Reading(rubric_digest(review.rubric), source)
+        self._cells[key] = Cell(
+            key,
+            lambda: Result(rubric_rows(review.rubric, **labels), reading),
+            {"review": reading.hash, "parent": parent.cell.content, "excluded": excluded},
+        )
+
+
+def _without_skill(study: Study) -> RubricsError:
+    attempt = study.attempt(SKILL, WHOLE_EXPERIMENT)
+    if attempt and any(failure.waiting for failure in attempt.failures):
+        return RepliesPendingError("it needs the `skill` asset, which waits for replies")
+    return InputError("it needs the `skill` asset, which failed or is not materialized")
 
 
 def _forecast(study: Study, paper: str, _: Session) -> Iterator[Forecast]:
-    for assignment, expected in unwritten(study, paper):
+    for assignment, expected in to_be_written(study, paper):
         yield forecast_writing(assignment.model, expected)
 
 
@@ -222,9 +254,10 @@ RUBRICS = Stage(
     lambda study, paper: _Writer(study, paper).plan(),
     needs=(PARSED_PAPERS, REFERENCES, EXAMPLES, SKILL),
     checks=RUBRIC_CHECKS,
-    version=lambda study: [
-        [a.rubric_id(""), _recipe(study.spec, a)] for a in _assignments(study.spec)
+    options=lambda spec: [
+        [a.rubric_id(""), writer_choices(a.setting, a.model, spec)] for a in _assignments(spec)
     ],
     models=lambda spec: spec.generate.models,
     forecast=_forecast,
+    writes=True,
 )

@@ -1,16 +1,20 @@
 """A rubric into the rows of a cell, and back out of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.model import Rubric
-from rubric_assets.study.stage import Stage
-from rubric_assets.study.study import Study
-from rubric_assets.warehouse.rubric_rows import criterion_rows, rubric_from_rows
+from rubric_assets.study.study import Stage, Study
+from rubric_assets.warehouse.rubric_rows import (
+    criterion_rows,
+    note_rows,
+    notes_from_rows,
+    rubric_from_rows,
+)
 from rubric_assets.warehouse.store import ResultStore, StoredCell
 from rubric_assets.warehouse.tables import Row
-from rubric_assets.warehouse.tables.written import CriterionRow, RubricRow
+from rubric_assets.warehouse.tables.written import CriterionRow, RubricNoteRow, RubricRow
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,8 @@ class StoredRubric:
         return cls(row, cell, store)
 
     def load(self) -> Rubric:
-        return rubric_from_rows(self.store.rows(self.cell, CriterionRow), self.row.scale)
+        rubric = rubric_from_rows(self.store.rows(self.cell, CriterionRow), self.row.scale)
+        return replace(rubric, notes=notes_from_rows(self.store.rows(self.cell, RubricNoteRow)))
 
 
 def stored_rubrics(study: Study, stage: Stage, paper: str) -> list[StoredRubric]:
@@ -40,4 +45,5 @@ def rubric_rows(rubric: Rubric, **labels: Any) -> list[Row]:
         "content_hash": rubric_digest(rubric),
     }
     header = RubricRow(**{"call_ids": [], **labels, **own})
-    return [header, *criterion_rows(header.paper, header.rubric_id, rubric)]
+    place = header.paper, header.rubric_id, rubric
+    return [header, *criterion_rows(*place), *note_rows(*place)]

@@ -5,53 +5,64 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
+from typing import cast
 
 from rubric_assets.errors import InputError
-from rubric_assets.files import code_digest, digest
+from rubric_assets.files import digest
 from rubric_assets.judging.judge import PlannedCall
 from rubric_assets.llm.session import Session
 from rubric_assets.rubric.model import Rubric
+from rubric_assets.spec.model import Spec
 from rubric_assets.study.candidates import CANDIDATES, candidate_sources
+from rubric_assets.study.cell import Cell, Paid, Reading, Result, failing
+from rubric_assets.study.execution import is_deferred
 from rubric_assets.study.forecast import Forecast, forecast_judging
-from rubric_assets.study.judging_desk import (
-    JudgingDesk,
+from rubric_assets.study.judging import (
+    PaperJudging,
     as_judged,
+    call_ids,
+    judge_choices,
     judge_models,
-    judge_version,
     unjudged,
 )
-from rubric_assets.study.judgments import JUDGMENTS, stand_in_for_unwritten
-from rubric_assets.study.papers import PARSED_PAPERS, paper_hash
+from rubric_assets.study.judgments import JUDGMENTS, rubrics_to_price
+from rubric_assets.study.paid_work import VariantVerdicts, Verdicts
+from rubric_assets.study.papers import PARSED_PAPERS, paper_cell
 from rubric_assets.study.rubrics import all_rubrics
-from rubric_assets.study.stage import Cell, Result, Stage, without_model
 from rubric_assets.study.stored_rubrics import StoredRubric
-from rubric_assets.study.study import Study
+from rubric_assets.study.study import Stage, Study
 from rubric_assets.trust.options import TrustOptions
 from rubric_assets.trust.rejudging import plan_rejudging
 from rubric_assets.trust.rows import trial_rows, variant_rows
-from rubric_assets.trust.trial import run_trial
-from rubric_assets.trust.variants.deriving import Variants, derive_variants
-from rubric_assets.warehouse.tables import Row
+from rubric_assets.trust.trial import Trial, run_trial
+from rubric_assets.trust.variants.deriving import Role, Variant, Variants, derive_variants
+from rubric_assets.warehouse.store import PaidRecord, StoredCell
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.mutated import VariantRow
 
 
-class _Bench(JudgingDesk):
+class _VariantJudging(PaperJudging):
     """Variants are not stored: they follow from the good repository, the paper and the seed."""
 
     def __init__(self, study: Study, good: CandidateRow, options: TrustOptions) -> None:
         super().__init__(study, TRUST.name, good.paper)
         self.good = good
-        self.options = options
+        self.trust = options
         self._derive = cache(self._derived)
         self._deriving = threading.Lock()
+
+    @property
+    def built_on(self) -> dict[str, StoredCell]:
+        files = self.study.cell(CANDIDATES, self.paper_id, self.good.candidate)
+        assert files
+        return {"paper": paper_cell(self.study, self.paper_id), "candidate": files}
 
     def variants(self) -> Variants:
         with self._deriving:
             return self._derive()
 
     def _derived(self) -> Variants:
-        options = self.options
+        options = self.trust
         return derive_variants(
             self.read(self.good),
             self.paper,
@@ -61,26 +72,23 @@ class _Bench(JudgingDesk):
         )
 
 
-def _bench(study: Study, paper: str) -> _Bench | None:
+def _judging(study: Study, paper: str) -> _VariantJudging | None:
     options = study.spec.trust
     for row in study.rows(CANDIDATES, paper, CandidateRow):
         if options and row.candidate == options.candidate_of(paper):
-            return _Bench(study, row, options)
+            return _VariantJudging(study, row, options)
     return None
 
 
-def _variants_version(study: Study) -> dict[str, object]:
-    options = (
-        study.spec.trust.model_dump(exclude={"candidate", "exact"}) if study.spec.trust else None
-    )
-    return {"options": options, "code": code_digest("trust/variants", "judging/evidence")}
+def _variant_options(spec: Spec) -> object:
+    return spec.trust and [spec.trust.seed, spec.trust.variants, spec.trust.rungs]
 
 
 def _plan_variants(study: Study, paper: str) -> list[Cell]:
-    if bench := _bench(study, paper):
-        inputs = {"paper": paper_hash(study, paper), "candidate": bench.good.content_hash}
-        rows = without_model(partial(_variant_rows, bench))
-        return [Cell(bench.good.candidate, inputs | _variants_version(study), rows)]
+    if judging := _judging(study, paper):
+        inputs: dict[str, object] = {name: cell.content for name, cell in judging.built_on.items()}
+        inputs["options"] = [_variant_options(study.spec), judging.trust.rungs_as_candidates]
+        return [Cell(judging.good.candidate, partial(_variant_rows, judging), inputs)]
     options = study.spec.trust
     if not options or not (wanted := options.candidate_of(paper)):
         return []
@@ -89,21 +97,17 @@ def _plan_variants(study: Study, paper: str) -> list[Cell]:
     if any(source.name == wanted for p in papers for source in candidate_sources(study, p)):
         return []
     names = [source.name for source in candidate_sources(study, paper)]
-
-    def refuse() -> list[Row]:
-        raise InputError(
-            f"{study.spec_file.path}: trust.candidate: {paper} has no candidate '{wanted}'; "
-            f"it has {', '.join(names) or 'none'}"
-        )
-
-    return [Cell(wanted, {"candidates": names}, without_model(refuse))]
+    problem = (
+        f"trust.candidate: {paper} has no candidate '{wanted}'; it has {', '.join(names) or 'none'}"
+    )
+    return [failing(wanted, InputError(f"{study.spec_file.path}: {problem}"))]
 
 
-def _variant_rows(bench: _Bench) -> list[Row]:
-    good, variants = bench.good, bench.variants()
+def _variant_rows(judging: _VariantJudging) -> Result:
+    good, variants = judging.good, judging.variants()
     rows = list(variant_rows(good.paper, good.candidate, variants))
     for variant in variants.made:
-        if variant.rung and bench.options.rungs_as_candidates:
+        if variant.rung and judging.trust.rungs_as_candidates:
             rung = variant.of(variants.original)
             rows.append(
                 CandidateRow(
@@ -116,7 +120,9 @@ def _variant_rows(bench: _Bench) -> list[Row]:
                     content_hash=rung.digest,
                 )
             )
-    return rows
+    made = digest([(row.variant, row.content_hash) for row in rows if isinstance(row, VariantRow)])
+    editions = [cell.edition for cell in judging.built_on.values()]
+    return Result(rows, Reading(made, digest(editions, _variant_options(judging.study.spec))))
 
 
 def _synthetic_name(good: CandidateRow, rung: str) -> str:
@@ -124,84 +130,121 @@ def _synthetic_name(good: CandidateRow, rung: str) -> str:
     return f"{good.candidate}/{rung}"
 
 
-def _trust_version(study: Study) -> dict[str, object]:
-    return {
-        "judge": judge_version(study),
-        "rungs_as_candidates": bool(study.spec.trust and study.spec.trust.rungs_as_candidates),
-        "exact": bool(study.spec.trust and study.spec.trust.exact),
-        "code": code_digest("trust"),
-    }
+def _trust_choices(spec: Spec) -> object:
+    return [judge_choices(spec), _variant_options(spec), spec.trust and spec.trust.exact]
 
 
 def _plan_trust(study: Study, paper: str) -> list[Cell]:
-    bench, variants = _bench(study, paper), study.rows(VARIANTS, paper, VariantRow)
-    if not bench or not variants:
+    judging, variants = _judging(study, paper), study.rows(VARIANTS, paper, VariantRow)
+    if not judging or not variants:
         return []
-    inputs = {
-        "paper": paper_hash(study, paper),
-        "candidate": [bench.good.candidate, bench.good.content_hash],
-        "variants": digest([(row.variant, row.content_hash) for row in variants]),
-        **_trust_version(study),
-    }
+    (derived,) = study.stored(VARIANTS, paper)
+    method, calls_model = judging.described.method, bool(judging.options.voters)
     return [
         Cell(
             stored.row.rubric_id,
-            {"rubric": stored.row.content_hash, **inputs},
-            partial(_try_rubric, bench, stored),
+            partial(_trial_rows, judging, stored, variants),
+            {
+                "criteria": stored.row.content_hash,
+                "made": derived.content,
+                "errors": judging.options.errors,
+            },
+            Paid(
+                VariantVerdicts,
+                partial(_try_rubric, judging, stored),
+                judging.built_on | {"rubric": stored.cell, "variants": derived},
+                _trust_choices,
+                method,
+                calls_model,
+            ),
         )
         for stored in all_rubrics(study, paper)
     ]
 
 
-async def _try_rubric(bench: _Bench, stored: StoredRubric, session: Session) -> Result:
-    spec, rubric_id = bench.study.spec, stored.row.rubric_id
-    rubric = as_judged(bench.study, stored.load())
-    variants = await asyncio.to_thread(bench.variants)
-    batched = any(spec.models[name].deferred for name in spec.judge.model_names)
+async def _try_rubric(
+    judging: _VariantJudging, stored: StoredRubric, session: Session
+) -> VariantVerdicts:
+    rubric = as_judged(judging.options, stored)
+    variants = await asyncio.to_thread(judging.variants)
     trial = await run_trial(
-        bench.judge(session),
+        judging.judge(session),
         rubric,
         variants,
-        bench.paper,
-        exact=bench.options.exact,
-        together=batched,
+        judging.paper,
+        exact=judging.trust.exact,
+        together=is_deferred(judging.study, TRUST),
     )
-    rows = list(trial_rows(bench.paper_id, rubric_id, bench.label, trial))
-    for variant, judgments in trial.variants:
-        if variant.rung and bench.options.rungs_as_candidates:
-            name = _synthetic_name(bench.good, variant.name)
-            rows.append(
-                replace(bench.score_row(rubric_id, rubric, name, judgments), synthetic=True)
-            )
-    every = [*trial.original, *(j for _, judgments in trial.variants for j in judgments)]
-    return Result(rows, unjudged(every), failed=all(j.verdict == "error" for j in trial.original))
+    return VariantVerdicts(
+        Verdicts.of(rubric, trial.original),
+        {variant.name: variant.description for variant, _ in trial.variants},
+        {
+            variant.name: [
+                new for new, old in zip(judged, trial.original, strict=True) if new != old
+            ]
+            for variant, judged in trial.variants
+        },
+        dict(trial.n_not_asked),
+        {variant.name: call_ids(judged) for variant, judged in trial.variants},
+    )
+
+
+def _trial_rows(
+    judging: _VariantJudging,
+    stored: StoredRubric,
+    variants: list[VariantRow],
+    work: VariantVerdicts,
+    record: PaidRecord,
+) -> Result:
+    rubric, rubric_id = as_judged(judging.options, stored), stored.row.rubric_id
+    judged = [
+        (
+            Variant(row.variant, cast(Role, row.role), row.kind, row.description, (), row.rung),
+            work.of_variant(row.variant).on(rubric),
+        )
+        for row in variants
+        # A release may make another change under this name, which was not judged.
+        if work.descriptions.get(row.variant) == row.description
+    ]
+    trial = Trial(rubric, work.original.on(rubric), judged, work.not_asked)
+    label = judging.described.label
+    rows = list(trial_rows(judging.paper_id, rubric_id, label, trial, work.call_ids))
+    for variant, judgments in judged:
+        if variant.rung and judging.trust.rungs_as_candidates:
+            name = _synthetic_name(judging.good, variant.name)
+            score = judging.score_row(rubric_id, rubric, name, judgments, record.method)
+            rows.append(replace(score, synthetic=True, call_ids=work.call_ids[variant.name]))
+    every = [*trial.original, *(j for _, judgments in judged for j in judgments)]
+    return Result(rows, None, unjudged(every), work.original.all_failed)
 
 
 def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
     if not study.spec.judge.voters or study.blocker(TRUST, paper):
         return
-    if not (bench := _bench(study, paper)):
+    if not (judging := _judging(study, paper)):
         return
-    pending, seen = {cell.key for cell in study.pending(TRUST, paper).values()}, set[str]()
-    for stored in all_rubrics(study, paper):
-        if stored.row.rubric_id in pending:
-            calls = _further_calls(bench, as_judged(study, stored.load()), session)
+    pending, seen = {cell.key for cell in study.pending(TRUST, paper)}, set[str]()
+    known, stand_ins = rubrics_to_price(judging)
+    for rubric_id, rubric in known.items():
+        if rubric_id in pending:
+            calls = _further_calls(judging, rubric, session)
             yield from forecast_judging(calls, study.spec, session, seen)
-    if stand_in := stand_in_for_unwritten(bench):
-        sample, factor = stand_in
-        calls = _further_calls(bench, sample, session)
+    for sample, factor in stand_ins:
+        calls = _further_calls(judging, sample, session)
         yield from (f.times(factor) for f in forecast_judging(calls, study.spec, None, set()))
 
 
-def _further_calls(bench: _Bench, rubric: Rubric, session: Session) -> Iterator[PlannedCall]:
+def _further_calls(
+    judging: _VariantJudging, rubric: Rubric, session: Session
+) -> Iterator[PlannedCall]:
     """Without those on the good repository, which the judgments stage pays for."""
-    judge, variants = bench.judge(session), bench.variants()
+    judge, variants = judging.judge(session), judging.variants()
     base = variants.original
     paid = {
-        digest(call.request.messages) for call in judge.planned_calls(rubric, base, bench.paper)
+        digest(call.request.messages) for call in judge.planned_calls(rubric, base, judging.paper)
     }
-    for plan in plan_rejudging(judge, rubric, variants, bench.paper, exact=bench.options.exact):
-        calls = judge.planned_calls(plan.asked, plan.variant.of(base), bench.paper, base=base)
+    for plan in plan_rejudging(judge, rubric, variants, judging.paper, exact=judging.trust.exact):
+        calls = judge.planned_calls(plan.asked, plan.variant.of(base), judging.paper, base=base)
         yield from (call for call in calls if digest(call.request.messages) not in paid)
 
 
@@ -211,15 +254,15 @@ VARIANTS = Stage(
     _plan_variants,
     needs=(PARSED_PAPERS, CANDIDATES),
     applies=lambda spec: spec.trust is not None,
-    version=_variants_version,
+    options=lambda spec: spec.trust and spec.trust.model_dump(mode="json"),
 )
 TRUST = Stage(
     "trust",
     "Whether each rubric notices the damage. The figures rate rubric and judge together.",
     _plan_trust,
-    needs=(VARIANTS, JUDGMENTS),
+    needs=(JUDGMENTS, VARIANTS),
     applies=lambda spec: spec.trust is not None,
-    version=_trust_version,
+    options=_trust_choices,
     models=judge_models,
     forecast=_forecast,
 )

@@ -1,6 +1,6 @@
 """Variants and trials as rows of the warehouse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rubric_assets.trust.figures import trust_figures
 from rubric_assets.trust.trial import Trial
@@ -34,7 +34,9 @@ def variant_rows(paper: str, candidate: str, variants: Variants) -> Iterator[Row
         yield InapplicableKindRow(paper=paper, kind=kind, reason=reason)
 
 
-def trial_rows(paper: str, rubric_id: str, judge: str, trial: Trial) -> Iterator[Row]:
+def trial_rows(
+    paper: str, rubric_id: str, judge: str, trial: Trial, call_ids: Mapping[str, list[str]]
+) -> Iterator[Row]:
     for variant, judgments in trial.variants:
         yield VariantScoreRow(
             paper=paper,
@@ -42,7 +44,7 @@ def trial_rows(paper: str, rubric_id: str, judge: str, trial: Trial) -> Iterator
             variant=variant.name,
             **vars(trial.compare(judgments)),
             n_not_asked=trial.n_not_asked.get(variant.name, 0),
-            call_ids=list(dict.fromkeys(i for judgment in judgments for i in judgment.call_ids)),
+            call_ids=call_ids[variant.name],
         )
     for name, figure in trust_figures(trial).items():
         low, high = figure.interval or (None, None)

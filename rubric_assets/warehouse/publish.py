@@ -46,7 +46,7 @@ class _Contents:
         state = digest(
             [manifest.model_dump_json() for manifest in self.manifests.values()],
             [(path.name, path.stat().st_size) for paths in self.ledger.values() for path in paths],
-            code_digest("measures", "warehouse"),
+            code_digest(),
         )
         return f"{state[:12]}.duckdb"
 
@@ -131,6 +131,8 @@ def _cell_row(cell: StoredCell) -> CellRow:
         key=cell.key,
         inputs=json.dumps(cell.inputs),
         spec_hash=cell.spec_hash,
+        method=cell.method,
+        outdated=cell.outdated,
         created_at=cell.created_at,
     )
 

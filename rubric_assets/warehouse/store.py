@@ -1,6 +1,8 @@
-"""The results of one experiment on disk: Parquet for each cell, never changed once written."""
+"""The results of one experiment on disk: Parquet for each cell, and JSON for its paid work."""
 
+import gzip
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
@@ -20,7 +22,7 @@ from rubric_assets.warehouse.columns import own_columns, to_arrow
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.provenance import CheckResultRow, FailureRow
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 RowType = TypeVar("RowType", bound=Row)
 
@@ -51,13 +53,41 @@ class StoredCell(Stamped):
     content: str
     tables: list[str]
     unfinished: str = ""
-    """Why a rerun should compute it again, if it should."""
+    failed: bool = False
+    code: str = ""
+    method: str | None = None
+    outdated: bool = False
+    """Today's code would send other requests for its paid work."""
+    source: str = ""
+    edition: str = ""
+    """Names the input that it read, for as long as the user does not change that."""
+    readings: list[str] = []
+    """The hashes that releases have made of this edition, today's last."""
+    signatures: dict[str, str] = {}
+    """Of the files that it read."""
+
+
+class PaidRecord(Stamped):
+    """Names the work that a model did for a cell. Earlier work stays in its own file."""
+
+    id: str
+    address: Address
+    key: str
+    inputs: dict[str, Any]
+    method: str
+    readings: dict[str, str]
+    spec_hash: str
+    content: str
 
 
 class Attempt(Stamped):
     """How the latest materialization of a partition ended."""
 
     state: str
+    code: str = ""
+    computed: int = 0
+    stopped: str = ""
+    """Why no further call could be made, if so."""
     failures: list[FailureRow]
     checks: list[CheckResultRow]
 
@@ -66,6 +96,8 @@ class Manifest(Stamped):
     """What is current in an experiment. All else in its store is history."""
 
     spec_path: str
+    """Relative to the project, where it lies inside."""
+    code: str = ""
     cells: list[StoredCell]
     failures: list[FailureRow]
     checks: list[CheckResultRow]
@@ -82,6 +114,11 @@ class ResultStore:
 
     def find(self, address: Address, cell_id: str) -> StoredCell | None:
         return _load(self._partition(address) / f"{cell_id}.cell.json", StoredCell)
+
+    def cells(self, address: Address) -> list[StoredCell]:
+        """Current or not, the latest first."""
+        cells = (_load(path, StoredCell) for path in self._partition(address).glob("*.cell.json"))
+        return sorted(filter(None, cells), key=lambda cell: cell.created_at, reverse=True)
 
     def every_cell(self) -> Iterator[StoredCell]:
         for path in sorted(self.folder.rglob("*.cell.json")):
@@ -106,8 +143,30 @@ class ResultStore:
         for row_type, table in records.items():
             with replacing(self.parquet(cell, row_type.table)) as path:
                 pq.write_table(to_arrow(row_type, table), path, compression="zstd")
-        write_atomic(self._partition(address) / f"{cell_id}.cell.json", cell.model_dump_json())
+        write_atomic(self.file(cell), cell.model_dump_json())
         return cell
+
+    def file(self, cell: StoredCell) -> Path:
+        return self._partition(cell.address) / f"{cell.id}.cell.json"
+
+    def find_paid(self, address: Address, paid_id: str) -> PaidRecord | None:
+        return _load(self._partition(address) / f"{paid_id}.paid.json", PaidRecord)
+
+    def save_paid(
+        self, address: Address, paid_id: str, work: str, facts: Mapping[str, Any]
+    ) -> PaidRecord:
+        content = digest(work, facts["method"])
+        record = PaidRecord(id=paid_id, address=address, content=content, **facts)
+        write_atomic(self._work_file(record), gzip.compress(work.encode(), 3))
+        write_atomic(self._partition(address) / f"{paid_id}.paid.json", record.model_dump_json())
+        return record
+
+    def work(self, record: PaidRecord) -> bytes:
+        path = self._work_file(record)
+        try:
+            return gzip.decompress(path.read_bytes())
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(_damaged(path, f"{record.id}.paid.json beside it")) from error
 
     def parquet(self, cell: StoredCell, table: str) -> Path:
         return self._partition(cell.address) / f"{cell.id}.{cell.content[:8]}.{table}.parquet"
@@ -119,7 +178,9 @@ class ResultStore:
         names = [column.name for column in own_columns(row_type)]
         try:
             with pq.ParquetFile(path) as file:
-                records = file.read(names, use_threads=False).to_pylist()
+                # A file of an earlier format lacks the later columns, which have defaults.
+                present = [name for name in names if name in file.schema_arrow.names]
+                records = file.read(present, use_threads=False).to_pylist()
         except (OSError, pa.ArrowException) as error:
             raise InputError(_damaged(path, f"{cell.id}.cell.json beside it")) from error
         return [row_type(**record) for record in records]
@@ -139,6 +200,9 @@ class ResultStore:
     def lock(self, address: Address) -> FileLock:
         """Two runs that reach the same partition take turns, and the second finds it done."""
         return FileLock(self._partition(address) / "lock")
+
+    def _work_file(self, record: PaidRecord) -> Path:
+        return self._partition(record.address) / f"{record.id}.{record.content[:8]}.json.gz"
 
     def _partition(self, address: Address) -> Path:
         # Quoted, because DuckDB reads `*` and `[` in a file's name as a pattern.

@@ -12,8 +12,8 @@ import pytest
 from rubric_assets.cli.run_summary import print_results, summarize
 from rubric_assets.defs.catalog import build_definitions
 from rubric_assets.defs.instance import open_instance
-from rubric_assets.defs.running import RunLog
-from rubric_assets.study import judging_desk, judgments, stored_rubrics
+from rubric_assets.defs.launching import RunLog
+from rubric_assets.study import judging, judgments, stored_rubrics
 from tests.support.projects import FIRST, SECOND, SmallProject, is_judging, respond
 from tests.support.server import error
 from tests.support.ui import wait_for
@@ -115,11 +115,13 @@ def test_a_planted_bad_rubric_blocks_what_lies_downstream(
 
 
 def test_a_lost_judgment_and_an_impossible_score_block_the_metrics(one, monkeypatch):
-    rows, score = judgments._judgment_rows, judging_desk.score
+    rows, score = judgments._judgment_rows, judging.score
     monkeypatch.setattr(
-        judgments, "_judgment_rows", lambda *a: () if a[0].candidate == "empty" else rows(*a)
+        judgments,
+        "_judgment_rows",
+        lambda *a, **k: () if a[0].candidate == "empty" else rows(*a, **k),
     )
-    monkeypatch.setattr(judging_desk, "score", lambda *a: replace(score(*a), value=1.5))
+    monkeypatch.setattr(judging, "score", lambda *a: replace(score(*a), value=1.5))
     one.compute()
     assert one.column(
         "SELECT check_name FROM check_results WHERE NOT passed AND blocking ORDER BY 1"

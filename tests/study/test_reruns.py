@@ -10,7 +10,7 @@ import pytest
 
 from rubric_assets.errors import InputError
 from rubric_assets.review.stored import Correction, PaperReviews
-from rubric_assets.study.judging_desk import judge_version
+from rubric_assets.study.judging import judge_choices
 from rubric_assets.study.rubrics import all_rubrics
 from tests.support.projects import FIRST, SECOND, SmallProject
 
@@ -71,15 +71,15 @@ def test_a_changed_judge_parameter_leaves_the_rubrics_and_keeps_history(finished
         JOIN history.experiments USING (spec_hash)"""
     )
     assert spec == old_spec
-    assert {"paper", "rubric", "candidate", "judge"} <= json.loads(inputs).keys()
+    assert {"paper", "rubric", "candidate", "choices"} <= json.loads(inputs).keys()
 
 
 def test_escalating_to_a_model_of_the_panel_is_another_judge(small, endpoint):
     small.use_endpoint(endpoint)
     small.change(judge={"model": "grader", "panel": ["writer"]})
-    before = judge_version(small.study())
+    before = judge_choices(small.study().spec)
     small.change(judge=small.spec["judge"] | {"escalate_to": "writer"})
-    assert judge_version(small.study()) != before
+    assert judge_choices(small.study().spec) != before
 
 
 def test_limits_prices_and_thresholds_cost_no_call(finished, endpoint):

@@ -3,15 +3,16 @@
 import json
 import shutil
 import zlib
+from functools import cached_property
 from pathlib import Path
 
+import dagster as dg
 import yaml
 
+from rubric_assets.defs.launching import run_on
 from rubric_assets.project import Project
 from rubric_assets.spec.loading import read_spec_file
-from rubric_assets.study.execution import materialize
-from rubric_assets.study.results import publish_study, stages_of
-from rubric_assets.study.study import Replay, Study
+from rubric_assets.study.study import RunMode, Study
 from rubric_assets.warehouse.querying import query
 from tests.support import writer
 from tests.support.server import schema_of
@@ -70,20 +71,19 @@ class SmallProject:
             judge={"model": "grader"},
         )
 
-    def study(self, **replay):
-        return Study(read_spec_file(self.spec_path), self.project, Replay(**replay))
+    def study(self, **mode):
+        return Study(read_spec_file(self.spec_path), self.project, RunMode(**mode))
 
-    def compute(self, **replay):
-        """What a run does, without Dagster. Returns the outcomes by stage and paper."""
-        study = self.study(**replay)
-        outcomes = {
-            (stage.name, paper): materialize(study, stage, paper, print)
-            for stage in stages_of(study)
-            for paper in study.partitions(stage)
-            if not study.is_done(stage, paper) and not study.blocker(stage, paper)
-        }
-        publish_study(study, print)
-        return outcomes
+    @cached_property
+    def _instance(self):
+        """In memory, as writing Dagster's events would take most of a test's time."""
+        return dg.DagsterInstance.ephemeral()
+
+    def compute(self, **mode):
+        """`rubrics run` without its report. Returns how each step ended, by asset and paper."""
+        log = run_on(self._instance, self.study(**mode), print, report=False)
+        assert not log.crashes
+        return log.attempts
 
     def sql(self, text):
         return [tuple(row.values()) for row in query(self.project.database, text)]

@@ -8,15 +8,15 @@ from typing import Any
 import dagster as dg
 import yaml
 
-from rubric_assets.defs.assets import build_assets
 from rubric_assets.defs.cluster.broker import Broker
 from rubric_assets.defs.cluster.executor import cluster_executor
 from rubric_assets.defs.experiment import Experiment
+from rubric_assets.defs.launching import job_of
 from rubric_assets.errors import InputError
 from rubric_assets.project import Project
 from rubric_assets.spec.loading import SpecFile
 from rubric_assets.spec.model import Spec
-from rubric_assets.study.study import Replay, Study
+from rubric_assets.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,6 @@ class JobRecipe:
     spec_path: str
     spec_text: str
     """As the command read it: an edit to the file must not change a run that is under way."""
-    ask_again: bool
     listener: str
     """Where the steps' progress goes."""
     assets: tuple[str, ...] = ()
@@ -40,14 +39,11 @@ class JobRecipe:
             raise InputError(f"{self.project}: a worker lacks this folder; mount it at this path")
         spec = Spec.model_validate(yaml.safe_load(self.spec_text), context={"folder": path.parent})
         spec_file = SpecFile(path, self.spec_text, spec)
-        return Study(spec_file, Project(Path(self.project)), Replay(ask_again=self.ask_again))
+        return Study(spec_file, Project(Path(self.project)))
 
 
 def build_job(**fields: Any) -> dg.JobDefinition:
     recipe = JobRecipe(**fields)
-    study = recipe.open_study()
     say = partial(Broker().say, recipe.listener)
-    experiment = Experiment(study.spec.name, recipe.open_study, say)
-    job = dg.define_asset_job("rubrics_run", [experiment.key(name) for name in recipe.assets])
-    assets = build_assets(experiment, study)
-    return dg.Definitions(assets, jobs=[job], executor=cluster_executor).resolve_job_def(job.name)
+    experiment = Experiment(recipe.open_study().spec.name, recipe.open_study, say)
+    return job_of(experiment, recipe.assets, cluster_executor)

@@ -16,10 +16,9 @@ from rubric_assets.defs.cluster.broker import Broker
 from rubric_assets.defs.cluster.executor import NO_WORKER
 from rubric_assets.defs.cluster.job import JobRecipe
 from rubric_assets.defs.instance import process_tag
-from rubric_assets.defs.launching import QUIET, Order, RunResult
+from rubric_assets.defs.launching import RunResult, assets_of
 from rubric_assets.defs.settings import BROKER_VARIABLE
 from rubric_assets.errors import InputError
-from rubric_assets.study.results import stages_of
 from rubric_assets.study.study import Study
 
 # A second run fills a worker's gaps between the steps of the first.
@@ -71,36 +70,29 @@ class OnWorkers:
     def __init__(
         self, study: Study, instance: dg.DagsterInstance, broker: Broker, say: Callable[[str], None]
     ) -> None:
-        self._study, self._instance, self._broker, self._say = study, instance, broker, say
+        self._instance, self._broker, self._say = instance, broker, say
         self._recipe = JobRecipe(
             project=str(study.project.root),
             spec_path=str(study.spec_file.path),
             spec_text=study.spec_file.text,
-            ask_again=study.replay.ask_again,
             listener=uuid.uuid4().hex,
         )
-        self._ended: SimpleQueue[tuple[Order, RunResult] | Exception] = SimpleQueue()
+        self._ended: SimpleQueue[RunResult | Exception] = SimpleQueue()
         self._workers: int | None = None
 
-    def launch(self, orders: Iterable[Order]) -> Iterator[tuple[Order, RunResult]]:
-        waiting, running = iter(orders), 0
+    def launch(self, requests: Iterable[dg.RunRequest]) -> Iterator[RunResult]:
+        waiting, running = iter(requests), 0
         while True:
             places = _RUNS_PER_WORKER * max(self._count_workers(), 1) - running
-            for order in islice(waiting, max(places, 0)):
+            for request in islice(waiting, max(places, 0)):
                 # A daemon, as Ctrl-C must not wait for a step that no worker will ever take.
-                threading.Thread(target=self._execute, args=[order], daemon=True).start()
+                threading.Thread(target=self._execute, args=[request], daemon=True).start()
                 running += 1
             if not running:
                 return
             if ended := self._wait():
                 running -= 1
-                self._look_again(ended[0])
                 yield ended
-
-    def _look_again(self, order: Order) -> None:
-        for stage in stages_of(self._study):
-            if stage.name in order.assets:
-                self._study.forget(stage, order.paper)
 
     def _count_workers(self) -> int:
         workers = self._broker.count_workers()
@@ -109,7 +101,7 @@ class OnWorkers:
         self._workers = workers
         return workers
 
-    def _wait(self) -> tuple[Order, RunResult] | None:
+    def _wait(self) -> RunResult | None:
         ended = None
         with suppress(Empty):
             ended = self._ended.get(timeout=_SECONDS_BETWEEN_LOOKS)
@@ -119,10 +111,11 @@ class OnWorkers:
             raise ended
         return ended
 
-    def _execute(self, order: Order) -> None:
-        tags = process_tag() | ({_PARTITION_TAG: order.paper} if order.paper else {})
+    def _execute(self, request: dg.RunRequest) -> None:
+        paper = request.partition_key
+        tags = {**request.tags, **({_PARTITION_TAG: paper} if paper else {})}
         try:
-            job = replace(self._recipe, assets=order.assets).reconstructable()
-            self._ended.put((order, dg.execute_job(job, self._instance, QUIET, tags)))
+            job = replace(self._recipe, assets=assets_of(request)).reconstructable()
+            self._ended.put(dg.execute_job(job, self._instance, request.run_config, tags))
         except Exception as error:
             self._ended.put(error)

@@ -15,7 +15,7 @@ _FILES_KEPT = 300
 
 
 def cached_entries(repository: Repository) -> dict[str, list[Entry]]:
-    key = digest(repository.digest, code_digest("judging/evidence"))
+    key = digest(repository.digest, code_digest())
     file = cache_dir() / "indexes" / f"{key}.json"
     with suppress(OSError, ValueError):
         return {

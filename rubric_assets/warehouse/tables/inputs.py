@@ -1,6 +1,6 @@
 """Tables of what the user brought."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from rubric_assets.warehouse.tables.row import CandidateName, PaperId, Row
@@ -20,6 +20,9 @@ class PaperRow(Row):
     n_words: Annotated[int, "Number of words, without the references."]
     addendum: Annotated[str, "Clarifications for whoever reproduces the paper."]
     judge_addendum: Annotated[str, "Clarifications for the judge alone."]
+    unread: Annotated[list[str], "What the document shows and the text lacks."] = field(
+        default_factory=list
+    )
     content_hash: Annotated[str, "Hash of the parsed paper."]
 
 

@@ -7,6 +7,7 @@ from rubric_assets.warehouse.tables.row import (
     CallIds,
     CandidateName,
     CriterionId,
+    Method,
     PaperId,
     Row,
     RubricId,
@@ -34,6 +35,8 @@ class JudgmentRow(Row):
     corrected_from: Annotated[str | None, "The judge's verdict, where a review set this one."] = (
         None
     )
+    reviewer: Annotated[str | None, "Who gave or confirmed it in a review."] = None
+    method: Method = None
     call_ids: CallIds
 
 
@@ -69,4 +72,5 @@ class ScoreRow(Row):
     n_failed: Annotated[int, "Criteria failed."] = 0
     n_errors: Annotated[int, "Criteria without a verdict."] = 0
     reasoning: Annotated[str | None, "A baseline's reasons for its rating."] = None
+    method: Method = None
     call_ids: CallIds

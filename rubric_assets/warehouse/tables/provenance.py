@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
-from rubric_assets.warehouse.tables.row import Row
+from rubric_assets.warehouse.tables.row import Method, Row
 
 _Paper = Annotated[str | None, "The paper; NULL for what belongs to the whole experiment."]
 _Asset = Annotated[str, "The Dagster asset."]
@@ -53,6 +53,16 @@ class FailureRow(Row):
     asset: _Asset
     key: Annotated[str, "What failed within the asset."]
     message: Annotated[str, "The cause."]
+    waiting: Annotated[bool, "Nothing failed: its requests are out, and await replies."] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoticeRow(Row):
+    """Something that the results leave out, though nothing failed."""
+
+    table = "notices"
+    kind: Annotated[str, "review: it does not apply now. candidates: a folder matches no paper."]
+    message: Annotated[str, "What, and why."]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +73,8 @@ class CellRow(Row):
     paper: _Paper
     asset: _Asset
     key: Annotated[str, "What the cell is within the asset."]
-    inputs: Annotated[str, "JSON: hashes of the inputs, prompts and parameters that it read."]
+    inputs: Annotated[str, "JSON: hashes of the inputs, and the choices, that it read."]
     spec_hash: Annotated[str, "Joins to experiments or history.experiments."]
+    method: Method = None
+    outdated: Annotated[bool, "`--upgrade` would redo its paid work."] = False
     created_at: Annotated[datetime, "When it was computed, in UTC."]

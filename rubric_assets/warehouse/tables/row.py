@@ -8,6 +8,7 @@ RubricId = Annotated[str, "Joins to rubrics within an experiment, such as rice/d
 CriterionId = Annotated[str, "Joins to criteria within a rubric."]
 CandidateName = Annotated[str, "Joins to candidates within a paper."]
 CallIds = Annotated[list[str], "The llm_calls behind this row, paid in this run or replayed."]
+Method = Annotated[str | None, "The prompts and rules that made it, as a name and a hash."]
 
 
 @dataclass(frozen=True, kw_only=True)

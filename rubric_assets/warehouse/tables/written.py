@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from rubric_assets.warehouse.tables.row import CallIds, CriterionId, PaperId, Row, RubricId
+from rubric_assets.warehouse.tables.row import CallIds, CriterionId, Method, PaperId, Row, RubricId
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,7 @@ class RubricRow(Row):
     version: Annotated[int, "1, and one more for each review."] = 1
     parent_id: Annotated[str | None, "The rubric that it was refined or reviewed from."] = None
     source: Annotated[str | None, "The file that it was imported from."] = None
+    method: Method = None
     content_hash: Annotated[str, "Hash of the criteria and weights."]
     call_ids: CallIds
 
