@@ -51,7 +51,7 @@ class Matching:
     def overlap(self, threshold: float) -> Overlap:
         close = self._close(threshold)
         return Overlap(
-            close.any(axis=1), close.any(axis=0), self._weights, len(self._pairs(threshold))
+            close.max(axis=1), close.max(axis=0), self._weights, len(self._pairs(threshold))
         )
 
     def matches(self, threshold: float) -> list[Match]:

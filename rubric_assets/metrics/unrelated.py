@@ -12,14 +12,15 @@ from rubric_assets.rubric.model import Rubric
 from rubric_assets.warehouse.tables.measured import UnrelatedRow
 from rubric_assets.warehouse.tables.row import Row
 
-_MOST_PAPERS = 20
+MOST_PAPERS = 20
+"""Enough for a level, however large the study."""
 
 
 def unrelated_rows(
     references: Mapping[str, Rubric], embedder: Embedder, threshold: float
 ) -> list[Row]:
     """Each paper's reference is taken as a rubric of the paper before it, in the order of ids."""
-    ordered = [references[paper] for paper in sorted(references)[:_MOST_PAPERS]]
+    ordered = [references[paper] for paper in sorted(references)]
     values: dict[str, list[float]] = defaultdict(list)
     for reference, other in zip(ordered, [*ordered[1:], *ordered[:1]], strict=True):
         if other is reference:

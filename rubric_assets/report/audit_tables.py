@@ -121,8 +121,32 @@ def judge_quality(results: Results) -> Table:
 
 def failures(results: Results) -> Table:
     rows = results.of("failures", "ORDER BY asset, paper, key")
-    columns = [_PAPER, Column("asset", "Step"), Column("key", "What"), Column("message", "Cause")]
-    return Table("failures", "Failures", "A rerun tries these again.", columns, rows)
+    columns = [
+        _PAPER,
+        Column("asset", "Step"),
+        Column("key", "What"),
+        Column("message", "Cause"),
+        Column("waiting", "Awaits replies", quiet=True),
+    ]
+    return Table("failures", "Work not done", "A rerun tries these again.", columns, rows)
+
+
+def notices(results: Results) -> Table:
+    columns = [Column("kind", "Kind"), Column("message", "What, and why")]
+    rows = results.of("notices", "ORDER BY kind, message")
+    return Table("notices", "Left out, though nothing failed", "", columns, rows)
+
+
+def methods(results: Results) -> Table:
+    columns = [
+        Column("made", "What"),
+        Column("method", "Method"),
+        Column("n", "How many", ",d"),
+        Column("n_outdated", "By an earlier release", ",d"),
+    ]
+    rows = results.of("methods", "AND (mixed OR n_outdated > 0) ORDER BY made, method")
+    note = "`rubrics plan --upgrade` prices redoing what an earlier release made."
+    return Table("methods", "Methods that are mixed or outdated", note, columns, rows)
 
 
 def checks(results: Results) -> Table:

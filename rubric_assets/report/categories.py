@@ -3,6 +3,7 @@
 from itertools import cycle
 
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from rubric_assets.metrics.intervals import mean_interval
 from rubric_assets.report import charts, notes
@@ -123,7 +124,7 @@ def category_mix(results: Results, figure: Figure) -> str | None:
             charts.printable(topic, 24) + "\n(inferred)" * any(r["topic_inferred"] for r in part)
         )
     figure.legend(
-        panels[0].containers,
+        [Patch(color=colour) for colour in colours.values()],
         list(map(charts.printable, colours)),
         loc="outside upper center",
         ncols=across,

@@ -6,11 +6,16 @@ from rubric_assets.report.results import Results
 
 def find_cautions(results: Results) -> list[str]:
     (counts,) = results.rows(
-        """SELECT (SELECT count(*) FROM failures WHERE experiment = $1) AS failures,
-            (SELECT count(*) FROM check_results WHERE experiment = $1 AND blocking AND NOT passed)
-                AS blocked"""
+        """SELECT count(*) FILTER (waiting) AS waiting, count(*) - count(*) FILTER (waiting) + (
+            SELECT count(*) FROM check_results WHERE experiment = $1 AND blocking AND NOT passed
+        ) AS failed
+        FROM failures WHERE experiment = $1"""
     )
     cautions = _on_scores(results) if results.n_scores else []
+    if results.mixed:
+        cautions.append(
+            f"{notes.mixed_methods(results)} `rubrics run --upgrade` redoes the earlier."
+        )
     cautions += [
         f"Left out of the means: {row['paper']} ({row['excluded_reason']})."
         for row in results.rows(
@@ -22,8 +27,9 @@ def find_cautions(results: Results) -> list[str]:
     undefined = sum(row["n_undefined"] or 0 for row in results.leaderboard)
     amounts = {
         "Undefined correlations, left out of the means": undefined,
-        "Failed steps and blocking checks, which leave these results incomplete": counts["failures"]
-        + counts["blocked"],
+        "Failed steps and blocking checks, which leave these results incomplete": counts["failed"],
+        "Steps that await replies, which leave these results incomplete": counts["waiting"],
+        "Reviews and inputs that do not apply, listed under Problems": len(results.of("notices")),
     }
     return cautions + [f"{what}: {amount:,}." for what, amount in amounts.items() if amount]
 

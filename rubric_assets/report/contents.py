@@ -62,6 +62,8 @@ def find_sections(results: Results, first: str, suffixes: Sequence[str]) -> list
         "Problems": [
             audit.failures(results),
             audit.partly_judged(results),
+            audit.notices(results),
+            audit.methods(results),
             audit.checks(results),
             audit.undefined(results),
         ],

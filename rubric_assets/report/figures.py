@@ -90,4 +90,5 @@ def thresholds(results: Results, figure: Figure) -> str | None:
         return None
     axes = charts.lines(figure, rows, "threshold", "mean")
     axes.set(xlabel="Cosine threshold", ylabel=METRICS["f1"].title, xticks=levels)
+    axes.set_ylim(charts.whole_scale(0))
     return "Where lines cross, the order of settings depends on the threshold."

@@ -16,7 +16,8 @@ from rubric_assets.report.table import Column, Table, cell
 
 # In digits of \footnotesize.
 _COLUMN_WIDTH, _TEXT_WIDTH, _GAP, _WIDEST_TEXT = 52, 104, 2, 26
-_LINES_A_FLOAT = 42
+_WIDEST_UNSPLIT = 118  # shrinking by a tenth is better than a table for the last column
+_LINES_A_FLOAT = 40
 _FLOATS_IN_WAITING = 8
 _FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 # pdfLaTeX stops at a character that its fonts lack; the Unicode engines take it as it is.
@@ -149,8 +150,9 @@ def _groups(laid: Sequence[Cells], n_keys: int) -> Iterator[list[int]]:
     """Columns that do not fit go on in another table, after those that name the row."""
     keys = list(range(min(n_keys, len(laid))))
     group = list(keys)
+    widest = _WIDEST_UNSPLIT if _width(laid) <= _WIDEST_UNSPLIT else _TEXT_WIDTH
     for n in range(len(keys), len(laid)):
-        if group != keys and _width([laid[m] for m in (*group, n)]) > _TEXT_WIDTH:
+        if group != keys and _width([laid[m] for m in (*group, n)]) > widest:
             yield group
             group = list(keys)
         group.append(n)
@@ -171,5 +173,5 @@ def _pages(rows: Sequence[list[str]]) -> Iterator[list[str]]:
         if page and len(page) + len(lines) > _LINES_A_FLOAT:
             yield page
             page = []
-        page += lines
+        page += [*lines[:-1], lines[-1] + "[2pt]" * (len(lines) > 1)]
     yield page

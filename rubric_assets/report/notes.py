@@ -14,13 +14,19 @@ def count(amount: int, noun: str) -> str:
 def scoring(results: Results) -> str:
     """Who judged, what, and by which rule."""
     if not results.n_scores:
-        return ""
+        return mixed_methods(results)
     sentences = [
         f"Judge: {results.judge}.",
         "Code only: other criteria were not judged." if results.experiment["code_only"] else "",
         missing_verdicts(results) if results.n_partial else "",
+        mixed_methods(results),
     ]
     return " ".join(filter(None, sentences))
+
+
+def mixed_methods(results: Results) -> str:
+    made = " and the ".join(results.mixed)
+    return f"More than one method made the {made}." if made else ""
 
 
 def missing_verdicts(results: Results) -> str:

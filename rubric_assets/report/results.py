@@ -30,6 +30,8 @@ class Results:
         )
         self.n_scores: int = scores["n"]
         self.n_partial: int = scores["partial"]
+        self.mixed = list(dict.fromkeys(row["made"] for row in self.of("methods", "AND mixed")))
+        """What more than one method made."""
         self.derived = set(map(arm_name, self.of("rubrics", "AND scale <> 'importance'")))
         """Settings with importances that were derived from weights."""
 

@@ -3,11 +3,12 @@ import pytest
 
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import summary_rows
-from rubric_assets.report import study_tables
+from rubric_assets.report import audit_tables, study_tables
 from rubric_assets.report.answer import find_answer
 from rubric_assets.report.cautions import find_cautions
 from rubric_assets.report.results import Results
 from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.tables.provenance import FailureRow, NoticeRow
 from tests.metrics.rows import experiment_row, metric_row, rubric_row
 
 LOW, HIGH = [n / 20 for n in range(8)], [0.5 + n / 20 for n in range(8)]
@@ -60,7 +61,15 @@ def case_rows(case):
 @pytest.fixture(scope="module")
 def connection(tmp_path_factory):
     path = tmp_path_factory.mktemp("answers") / "db.duckdb"
-    build_database(path, [(case, row) for case in CASES for row in case_rows(case)])
+    troubled = [
+        experiment_row(),
+        *(rubric_row(p, "direct", method=p) for p in "ab"),
+        rubric_row("a", "skill", method="a"),
+        FailureRow(paper="a", asset="rubrics", key="k", message="", waiting=True),
+        NoticeRow(kind="review", message="Its criterion is gone."),
+    ]
+    cases = {case: case_rows(case) for case in CASES} | {"troubled": troubled}
+    build_database(path, [(case, row) for case, rows in cases.items() for row in rows])
     with duckdb.connect(path) as connection:
         yield connection
 
@@ -82,3 +91,13 @@ def test_a_difference_that_two_tables_judge_differently_is_explained(connection)
     assert [row["p_adjusted"] for row in effects.rows] == [1 / 32]
     assert comparisons.rows[0]["p_adjusted"] == 3 / 32
     assert "example - direct (none) is beyond noise here, unlike" in effects.note
+
+
+def test_mixed_methods_waiting_work_and_unapplied_reviews_are_said(connection):
+    results = Results(connection, "troubled")
+    assert [row["mixed_methods"] for row in results.leaderboard] == [True, False]
+    mixed, waiting, left_out = find_cautions(results)
+    assert mixed.startswith("More than one method made the direct rubrics.")
+    assert "await replies" in waiting and "Reviews" in left_out
+    tables = [audit_tables.methods(results), audit_tables.notices(results)]
+    assert [len(table.rows) for table in tables] == [2, 1]

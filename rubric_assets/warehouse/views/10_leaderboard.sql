@@ -35,7 +35,11 @@ WITH arms AS (
     GROUP BY s.experiment, setting, model
 )
 SELECT experiment, setting, model, origin, coalesce(judged.judge, e.judge) AS judge, judged_share,
-    n_papers, n_excluded, n_criteria, e.threshold, figures.* EXCLUDE (experiment, setting, model)
+    n_papers, n_excluded, n_criteria, e.threshold, figures.* EXCLUDE (experiment, setting, model),
+    EXISTS (
+        FROM methods m WHERE mixed AND m.experiment = arms.experiment
+            AND coalesce(m.setting, arms.setting) = arms.setting
+    ) AS mixed_methods
 FROM arms
 LEFT JOIN experiments e USING (experiment)
 LEFT JOIN sizes USING (experiment, setting, model)
@@ -53,6 +57,7 @@ COMMENT ON COLUMN leaderboard.threshold IS 'The cosine threshold of precision, r
 COMMENT ON COLUMN leaderboard.n_correlated IS 'Papers behind the correlations.';
 COMMENT ON COLUMN leaderboard.n_undefined IS 'Rubrics whose correlations are undefined, and left out.';
 COMMENT ON COLUMN leaderboard.n_matched IS 'Papers behind ROUGE, precision, recall and f1.';
+COMMENT ON COLUMN leaderboard.mixed_methods IS 'More than one method made its rubrics, or the verdicts; see methods.';
 {% for name, metric in metrics.items() %}
 COMMENT ON COLUMN leaderboard."{{ name }}" IS {{ metric.meaning | literal }};
 COMMENT ON COLUMN leaderboard.{{ name }}_low IS 'Start of its 95% interval.';
