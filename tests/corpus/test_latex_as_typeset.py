@@ -8,6 +8,7 @@ from rubric_assets.corpus.reading import read_paper
 from tests.corpus.builders import document, tar, write
 
 SWITCHES = [
+    (r"\newtoggle{a}\newbool{b}", r"\ifboolexpr{togl {a} or (not bool {b})}{x}{y}", "x"),
     (r"\newif\iflong", r"\iflong a\else b\fi", "b"),
     (r"\newif\iflong\longtrue", r"0.\iflong 5\else 1\fi", "0.5"),
     (r"\newif\ifa\newif\ifb\atrue", r"\ifa\ifb 1\else 2\fi\else\ifb 3\else 4\fi\fi", "2"),
@@ -34,6 +35,12 @@ SWITCHES = [
     ),
 ]
 DEFINITIONS = [
+    (
+        r"\newenvironment{t}{\begin{tabular}{ll}}{\end{tabular}}",
+        r"\begin{t}a & 1\end{t} b",
+        "| a | 1 | b",
+    ),
+    (r"\newcount\n\n=3\advance\n by 2", r"\the\n", "5"),
     (r"\newcommand{\lr}{0.1}", r"\lr{} \renewcommand{\lr}{0.2}\lr", "0.1 0.2"),
     (r"\newcommand{\lr}{0.1}\providecommand{\lr}{0.2}", r"\lr", "0.1"),
     (r"\def\lr{0.1}", r"{\def\lr{0.2}\lr} \lr", "0.2 0.1"),
@@ -58,6 +65,8 @@ DEFINITIONS = [
     ("", r"\foreach \n in {1, 2}{Run \n. }", "Run 1. Run 2."),
 ]
 NOTATION = [
+    ("", r"\textless5, \textminus5, $\ding{51}$, 5\char37", "<5, −5, $✓$, 5%"),
+    ("", r"\citep[see][Table 3]{a} \cite[p. 5]{b}", "(see a, Table 3) (b, p. 5)"),
     ("", r"10\textsuperscript{5} x\textsuperscript{2}y H\textsubscript{2}O", "10^5 x^{2}y H_{2}O"),
     ("", r"2\nicefrac{1}{2} and \sfrac{a+b}{8}", "2 1/2 and (a+b)/8"),
     ("", r"91.3{\tiny 0.2} 91.3\tnote{1} 1\hspace{1em}2", "91.3 0.2 91.3^1 1 2"),
@@ -182,3 +191,14 @@ def test_what_is_not_read_is_named(rubrics, tmp_path, body, named, marked):
     assert [named in sentence for sentence in printed["unread"]] == [True]
     assert (named in printed["sections"][0]["text"]) == marked
     assert printed["unread"][0] in rubrics("paper", "p.tex").stdout
+
+
+def test_numbers_take_the_form_that_the_authors_give_them(read):
+    body = r"""\section{One}\begin{equation}a\end{equation}\section{Two}\ref{e}, \ref{t}
+    \begin{equation}b\label{e}\end{equation}
+    \appendix\renewcommand{\thetable}{S\arabic{table}}\renewcommand\thesection{S\Roman{section}}
+    \section{More}\subsection{Most}\begin{table}\caption{X}\label{t}\end{table}"""
+    paper = read("p.tex", document(body, r"\numberwithin{equation}{section}"))
+    assert [section.heading for section in paper.sections[2:]] == ["SI More", "SI.1 Most"]
+    assert paper.sections[1].text == "2.1, S1 $$b$$ (2.1)"
+    assert paper.sections[3].text == "Table S1: X"

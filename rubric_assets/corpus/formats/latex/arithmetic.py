@@ -1,8 +1,10 @@
-"""The authors' own counters, and the whole numbers that tests compare."""
+"""The authors' own counters, and the whole numbers that commands take."""
 
 import re
 
-from rubric_assets.corpus.formats.headings import ROMAN
+from rubric_assets.corpus.formats.dingbats import dingbat
+from rubric_assets.corpus.formats.latex.counters import in_numerals
+from rubric_assets.corpus.formats.latex.literals import literal
 from rubric_assets.corpus.formats.latex.machine import Action, Machine
 from rubric_assets.corpus.formats.latex.macros import Macro
 from rubric_assets.corpus.formats.latex.tokens import Token
@@ -51,15 +53,9 @@ def _change(machine: Machine, how: Token) -> None:
 def _show(machine: Machine, how: Token) -> None:
     name = machine.text()
     if name not in machine.counts:
-        machine.tokens.push([f"\\the{name}", "{", "}"])
-        return
-    count = machine.counts[name]
-    shown = str(count)
-    if how.lower() == "\\alph" and 0 < count <= 26:
-        shown = chr(ord("A") + count - 1)
-    elif how.lower() == "\\roman" and 0 < count <= len(ROMAN):
-        shown = ROMAN[count - 1]
-    machine.tokens.push([shown if how[1].isupper() else shown.lower()])
+        machine.tokens.push(["\\countervalue", "{", how[1:], "}", "{", name or " ", "}"])
+    else:
+        machine.tokens.push([in_numerals(machine.counts[name], how[1:])])
 
 
 def _new_register(machine: Machine, _: Token) -> None:
@@ -75,6 +71,25 @@ def _register(machine: Machine, _: Token) -> None:
         machine.counts[name] = read_number(machine) or 0
     else:
         machine.tokens.push([str(machine.counts.get(name, 0))])
+
+
+def _advance(machine: Machine, _: Token) -> None:
+    name = "".join(machine.tokens.argument())
+    if machine.tokens.take("b"):
+        machine.tokens.take("y")
+    amount = read_number(machine)
+    if name in machine.counts:
+        machine.counts[name] += amount or 0
+
+
+def _sign(machine: Machine, how: Token) -> None:
+    """A character by its number in a font."""
+    code = read_number(machine) if how == "\\char" else whole(machine.text())
+    if how == "\\ding":
+        sign = dingbat(code or 0)
+    else:
+        sign = literal(chr(code)) if code and 32 <= code < 127 else None
+    machine.emit(sign or how, *[" "] * (not sign))
 
 
 def _sum(machine: Machine, _: Token) -> None:
@@ -95,4 +110,6 @@ ACTIONS: dict[Token, Action] = {
     **{f"\\{how}counter": _change for how in ("set", "addto", "step", "refstep")},
     "\\newcounter": _new_counter,
     "\\newcount": _new_register,
+    "\\advance": _advance,
+    **dict.fromkeys(("\\ding", "\\char", "\\symbol"), _sign),
 }

@@ -23,7 +23,7 @@ SILENT = _by_name(
         "cline phantom vphantom hphantom index thanks date usepackage "
         "addbibresource lstset hypersetup tcbset graphicspath linespread marginpar",
         "[{{": "rule setlength addtolength addtocounter icmlsetsymbol fontsize addtocontents "
-        "icmlcorrespondingauthor counterwithin numberwithin markboth",
+        "icmlcorrespondingauthor markboth",
         "{{{": "definecolor addcontentsline specialrule",
         "[": "addlinespace linebreak pagebreak toprule midrule bottomrule",
     }
@@ -40,6 +40,7 @@ WRAPPERS = _by_name(
     }
 )
 SECTIONS = ("chapter", "section", "subsection", "subsubsection")
+NUMBERED = ("section", "subsection", "table", "figure", "equation", "algorithm")
 CITATIONS = (
     "cite",
     "citep",
@@ -63,7 +64,10 @@ OTHERS = _by_name(
         "*[{": " ".join((*SECTIONS, *REFERENCES, "paragraph subparagraph caption footnote label")),
         "*[[{": " ".join(CITATIONS),
         "*{[{": "captionof",
-        "{{": "texorpdfstring setcounter icmlauthor icmlaffiliation",
+        "*{{": "counterwithin numberwithin",
+        "{{": "texorpdfstring setcounter icmlauthor icmlaffiliation "
+        # The expansion writes these two, for a counter's value and for a new `\thetable`.
+        "countervalue counterform",
         "{{{": "multicolumn",
         "[{": "title icmltitle author ensuremath textsuperscript",
         "[[{": "subfloat subfigure",
@@ -91,7 +95,7 @@ LAYOUT = dict.fromkeys(SIZES, "") | _by_name(
         "IEEEpeerreviewmaketitle DontPrintSemicolon SetAlgoLined SetAlgoNoLine SetAlgoVlined "
         "SetAlgoNoEnd LinesNumbered BlankLine Indp Indm nl textwidth linewidth columnwidth "
         "textheight baselineskip onehalfspacing doublespacing singlespacing icmlEqualContribution "
-        "morecmidrules useshortskip frenchspacing today - / @ !",
+        "morecmidrules newblock useshortskip frenchspacing today - / @ !",
         "[": "hdashline nopagebreak nolinebreak allowdisplaybreaks footnotemark startcontents",
         "{": "hhline cdashline Xhline noalign theoremstyle setstretch pagenumbering "
         "enlargethispage fontfamily fontseries fontshape sisetup tikzset pgfplotsset "
@@ -175,7 +179,7 @@ def parsing_context(theorems: frozenset[str]) -> macrospec.LatexContextDb:
         LAYOUT
         | {name: arguments for name, (arguments, _) in FORMS.items()}
         | {name: "[" + "{" * len(kinds) for name, kinds in QUANTITIES.items()}
-        | (FRACTIONS | EMBEDDED | {"ding": "{"} | SILENT | WRAPPERS | OTHERS)
+        | (FRACTIONS | EMBEDDED | SILENT | WRAPPERS | OTHERS)
     )
     context.add_context_category(
         "papers",

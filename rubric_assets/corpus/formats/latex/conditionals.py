@@ -7,7 +7,14 @@ from collections.abc import Callable
 from rubric_assets.corpus.formats.latex.arithmetic import read_number, whole
 from rubric_assets.corpus.formats.latex.machine import Action, Machine
 from rubric_assets.corpus.formats.latex.macros import NO_VALUE, TRUE, Macro
-from rubric_assets.corpus.formats.latex.tokens import Token, Tokens, is_command, is_word, joined
+from rubric_assets.corpus.formats.latex.tokens import (
+    Token,
+    Tokens,
+    is_command,
+    is_word,
+    joined,
+    tokenize,
+)
 
 UNDECIDED = "Text behind a LaTeX switch that the source does not set"
 Outcome = bool | None
@@ -163,9 +170,10 @@ def _clause(machine: Machine, tokens: Tokens) -> Outcome:
         machine.comparing = True
         parts = re.split("([<=>])", machine.text(rest))
         machine.comparing = False
-        if len(parts) != 3 or None in (sides := (whole(parts[0]), whole(parts[2]))):
+        left, right = whole(parts[0]), whole(parts[-1])
+        if len(parts) != 3 or left is None or right is None:
             return None
-        return bool(_RELATIONS[parts[1]](*sides))
+        return bool(_RELATIONS[parts[1]](left, right))
     tokens.next()
     if word == "\\not":
         return None if (inner := _clause(machine, tokens)) is None else not inner
@@ -190,6 +198,14 @@ def _condition(machine: Machine, tokens: Tokens) -> Outcome:
 
 def _if_then_else(machine: Machine, test: Token) -> None:
     choose(machine, test, _condition(machine, Tokens(machine.tokens.argument())))
+
+
+def _if_expression(machine: Machine, test: Token) -> None:
+    """etoolbox's `togl {a} and not bool {b}`, as `\\ifthenelse` would have it."""
+    source = re.sub(r"togl\s*\{", "bool{toggle@", joined(machine.tokens.argument()))
+    source = re.sub(r"(?<![\w{@])(?:not|and|or|bool)\b|[()]", r"\\\g<0>", source)
+    tokens = Tokens(tokenize(source.replace("\\bool", "\\boolean")))
+    choose(machine, test, _condition(machine, tokens))
 
 
 def _if_given(machine: Machine, test: Token) -> None:
@@ -222,4 +238,5 @@ EXPANSIONS: dict[Token, Action] = {
     "\\fi": lambda machine, token: None,
     "\\ifcase": _case,
     "\\ifthenelse": _if_then_else,
+    "\\ifboolexpr": _if_expression,
 }

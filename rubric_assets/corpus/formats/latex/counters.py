@@ -30,13 +30,39 @@ class Counters:
         self.labels: dict[str, Target] = {}
         self.current = Target("Section", "0")
         self.counts: Counter[str] = Counter()
+        self.forms: dict[str, str] = {}
+        """How the authors have a counter shown, as in `S<arabic table>` or `<the section>`."""
+        self._within_sections: set[str] = set()
         self._levels = SECTIONS if re.search(r"\\chapter(?![a-zA-Z])", source) else SECTIONS[1:]
         self._roman = bool(re.search(r"\\documentclass[^{]*\{IEEEtran\}", source))
         self._in_appendix = False
 
     def start_appendix(self) -> None:
         self._in_appendix = True
+        self.forms.pop(self._levels[0], None)
         self._reset(self._levels)
+
+    def number_within_sections(self, kind: str) -> None:
+        self._within_sections.add(kind)
+        self.forms[kind] = f"<the section>.<arabic {kind}>"
+
+    def shown(self, kind: str, inside: tuple[str, ...] = ()) -> str:
+        """What `\\thetable` gives, for the kind `table`."""
+
+        def part(match: re.Match[str]) -> str:
+            how, name = match.groups()
+            if how == "the":
+                return self.shown(name, (*inside, kind))
+            return in_numerals(self.counts[name], how)
+
+        if kind in self.forms and kind not in inside:
+            return re.sub(r"<(\w+) (\w+)>", part, self.forms[kind], count=4)
+        if kind not in self._levels:
+            return str(self.counts[kind])
+        depth = self._levels.index(kind)
+        if not depth:
+            return self._top()
+        return f"{self.shown(self._levels[depth - 1], inside)}.{self.counts[kind]}"
 
     def section(self, level: str) -> str:
         """Step the level's counter. Returns the number that its heading shows."""
@@ -45,8 +71,9 @@ class Counters:
         self._reset(self._levels[depth + 1 :])
         if level == "section":
             self._reset(tuple(name for name, found in self.theorems.items() if found["within"]))
+            self._reset(tuple(self._within_sections))
         parts = [self._top(), *(str(self.counts[name]) for name in self._levels[1 : depth + 1])]
-        number = shown = ".".join(parts)
+        number = shown = self.shown(level)
         if self._roman and not self._in_appendix:
             parts[1:2] = [_letter(int(part)) for part in parts[1:2]]
             number, shown = "-".join(parts[:2]) + "".join(parts[2:]), f"{parts[-1]}."
@@ -55,7 +82,7 @@ class Counters:
 
     def step(self, kind: str) -> Target:
         self.counts[kind] += 1
-        self.current = Target(kind.capitalize(), str(self.counts[kind]))
+        self.current = Target(kind.capitalize(), self.shown(kind))
         return self.current
 
     def theorem(self, name: str) -> Target:
@@ -75,6 +102,16 @@ class Counters:
     def _reset(self, names: tuple[str, ...]) -> None:
         for name in names:
             self.counts[name] = 0
+
+
+def in_numerals(count: int, how: str) -> str:
+    """`how` is the name of LaTeX's command: `arabic`, `Alph`, `roman`."""
+    shown = str(count)
+    if how.lower() == "alph" and 0 < count <= 26:
+        shown = _letter(count)
+    elif how.lower() == "roman" and 0 < count <= len(ROMAN):
+        shown = ROMAN[count - 1]
+    return shown if how[:1].isupper() else shown.lower()
 
 
 def _letter(count: int) -> str:

@@ -1,5 +1,6 @@
 """The ways in which authors define commands and environments."""
 
+import re
 from itertools import groupby
 
 from rubric_assets.corpus.formats.latex import commands
@@ -45,6 +46,12 @@ def _define(
     if not any(token.lower().startswith(("\\if", "\\@if")) for token in body):
         # Nothing would ever end such a recursion.
         body = [token for token in body if token != name]
+    if name.removeprefix("\\the") in commands.NUMBERED and not machine.in_style:
+        # LaTeX's own counters are kept while the text is rendered.
+        form = re.sub(r"\\countervalue\{(\w+)\}\{(\w+)\}", r"<\1 \2>", machine.text(body))
+        form = re.sub(r"\\the([a-z]+)\s*", r"<the \1>", form)
+        machine.emit("\\counterform", "{", name[4:], "}{", re.sub(r"\\\w*|[{}]", "", form), "}")
+        return
     machine.define(name, Macro(with_parameters(body), parameters, prefix, machine.in_style))
 
 
@@ -67,7 +74,7 @@ def _specified_parameters(machine: Machine) -> tuple[Parameter, ...]:
         elif letter in ("s", "t"):
             parameters.append(Flag("*" if letter == "s" else letters.next()))
         elif letter in set("oOgGdDrR"):
-            usual = {"o": "[]", "g": "{}"}.get(letter.lower())
+            usual = {"o": ("[", "]"), "g": ("{", "}")}.get(letter.lower())
             first, last = usual or (letters.next(), letters.next())
             default = tuple(letters.argument()) if letter.isupper() else Optional().default
             parameters.append(Optional(default, first, last))

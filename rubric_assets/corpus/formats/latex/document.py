@@ -18,10 +18,11 @@ _UNLABELLED = "References to labels that the LaTeX source lacks, shown as ??"
 _TITLE = re.compile(r"\\(?:icml|mlsys)?title\s*(?:\[[^\]]*\])?\s*(?=\{)")
 _ABSTRACT = re.compile(r"\\abstract\s*(?=\{)")
 _BIBITEM = re.compile(r"\\bibitem\[\{?([^\]]{0,300}?)\((\d{4})[^\]]*\]\s*\{([^{}]+)\}")
+_NUMBERING = re.compile(r"\\(?:counterform|counterwithin|numberwithin)\{\w+\}\{[^{}]*\}")
 _SETTINGS = re.compile(
     r"\\cmidrule(?:\[[^\]]*\])?(?:\([^)]*\))?\s*\{[^}]*\}|\\twocolumn\s*\[|(?m:^\]$)"
     r"|\\(?:[a-z]*(?:[vh]|par|line|display|caption|rule)skip|kern|looseness|parindent|[a-z]+penalty"
-    r"|(?:tabcol|arraycol|item|fbox|top|float)sep)\s*=?\s*-?[\d.]+\s*(?:pt|in|em|ex|[cm]m)?"
+    r"|(?:tabcol|column|arraycol|item|fbox|top|float)sep)\s*=?\s*-?[\d.]+\s*(?:pt|in|em|ex|[cm]m)?"
     r"|\\begin\{thebibliography\}(?s:.*?)(?:\\end\{thebibliography\}|\Z)"
 )
 
@@ -76,7 +77,7 @@ def _body(text: str) -> str:
         content, end = group(text, command.end())
         body = body.replace(text[command.start() : end], "")
         body = f"\\begin{{abstract}}{content}\\end{{abstract}}{body}"
-    return _SETTINGS.sub(" ", body)
+    return "".join(_NUMBERING.findall("".join(preamble))) + _SETTINGS.sub(" ", body)
 
 
 def _citations(bibliography: str, renderer: Renderer) -> dict[str, str]:

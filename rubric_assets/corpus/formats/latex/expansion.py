@@ -142,7 +142,7 @@ class _Document:
                 machine.tokens.pop()
             return
         machine.tokens.push(["\\@end", "{", name or " ", "}"])
-        if name in self._environments[-1:] and machine.can_follow(definitions.opening(name)):
+        if name in self._environments and machine.can_follow(definitions.opening(name)):
             machine.expand(definitions.closing(name))
 
     def _ended(self, machine: Machine, _: Token) -> None:

@@ -76,7 +76,7 @@ def _rank(project: Project, name: str) -> tuple[bool, ...]:
 def _usages(project: Project) -> dict[str, str]:
     """What arXiv's `00README` says of each file, in its order."""
     readmes = [name for name in project.names if _stem(name) == "00readme"]
-    usages = {}
+    usages: dict[str, str] = {}
     for readme in sorted(readmes, key=lambda name: name.lower().endswith(".xxx")):
         for name, usage in _directives(project, readme):
             place = posixpath.normpath(posixpath.join(posixpath.dirname(readme), name))

@@ -22,6 +22,7 @@ PRELUDE = r"""
 \def\ifcsdef#1#2#3{\@ifundefined{#1}{#3}{#2}}\let\ifcsundef\@ifundefined
 \def\ifstrequal#1#2{\ifthenelse{\equal{#1}{#2}}}\let\ifdefstring\ifstrequal\let\IfStrEq\ifstrequal
 \def\ifstrempty#1{\ifthenelse{\isempty{#1}}}\let\ifblank\ifstrempty\let\ifdefempty\ifstrempty
+\def\ifdefvoid#1#2#3{\ifdef{#1}{\ifdefempty{#1}{#2}{#3}}{#2}}
 \def\ifnumcomp#1#2#3{\ifthenelse{#1#2#3}}\def\ifnumequal#1#2{\ifthenelse{#1=#2}}
 \def\ifnumgreater#1#2{\ifthenelse{#1>#2}}\def\ifnumless#1#2{\ifthenelse{#1<#2}}
 \def\@ifpackageloaded#1#2#3{\@ifundefined{loaded@#1}{#3}{#2}}\let\@ifclassloaded\@ifpackageloaded
@@ -41,7 +42,7 @@ PRELUDE = r"""
 \let\acrshort\acs\let\acrlong\acl\let\acrfull\acf
 
 \def\@chosenoptions{}\def\ProcessOptions{\@chosenoptions\gdef\@chosenoptions{}}
-\def\onedot{.}\def\DeclareSIUnit#1#2{\def#1{#2}}
+\def\DeclareSIUnit#1#2{\def#1{#2}}
 
 \def\SetKw#1#2{\@namedef{#1}{\textbf{#2} }}\def\SetKwData#1#2{\@namedef{#1}{\textbf{#2}}}
 \def\SetKwInOut#1#2{\@namedef{#1}##1{\item\textbf{#2}: ##1\item}}\let\SetKwInput\SetKwInOut
@@ -54,6 +55,9 @@ PRELUDE = r"""
 {\item#2\IfValueT{##1}{ (##1)}\item##2\item#3\item}}
 \def\SetKwRepeat#1#2#3{\@namedef{#1}##1##2{\item#2\item##2\item#3 ##1\item}}
 \NewDocumentCommand\@remark{som}{ (comment: #3) }
+\def\algorithmicrequire{require:}\def\algorithmicensure{ensure:}\def\algorithmicif{if}
+\def\algorithmicthen{then}\def\algorithmicelse{else}\def\algorithmicend{end}
+\def\algorithmicfor{for}\def\algorithmicdo{do}\def\algorithmicreturn{return}
 \def\algnewcommand{\newcommand}\def\algrenewcommand{\renewcommand}
 """
 
@@ -61,7 +65,8 @@ _WORDS = ("AND", "OR", "XOR", "NOT", "TO", "TRUE", "FALSE", "PRINT")
 _ENDED = {"If": "if", "For": "for", "While": "while", "Loop": "loop"}
 _STEPS = {
     **{"State": "", "Statex": "", "Else": "else", "Repeat": "repeat", "Loop": "loop"},
-    **{name: f"{name.lower()}: " for name in ("Require", "Ensure", "Input", "Output")},
+    **{name: f"{name.lower()}: " for name in ("Input", "Output")},
+    **{name: rf"\algorithmic{name.lower()}{{}}" for name in ("Require", "Ensure")},
     **{f"End{name}": f"end {name.lower()}" for name in (*_ENDED, "Function", "Procedure")},
 }
 _CONDITIONS = {

@@ -5,10 +5,9 @@ from typing import Any
 
 from pylatexenc import latex2text, latexwalker
 
-from rubric_assets.corpus.formats.dingbats import dingbat
 from rubric_assets.corpus.formats.headings import CAPTION
 from rubric_assets.corpus.formats.latex import commands
-from rubric_assets.corpus.formats.latex.counters import Counters, Target
+from rubric_assets.corpus.formats.latex.counters import Counters, Target, in_numerals
 from rubric_assets.corpus.formats.latex.literals import restore_literals
 from rubric_assets.corpus.formats.latex.standard import PSEUDOCODE
 from rubric_assets.corpus.formats.latex.symbols import number, signs, unit
@@ -24,7 +23,10 @@ _AT_SEAMS = (
     *("hspace", "hfill", "linebreak", "color", "textcolor", "fontsize", "scalebox", "raisebox"),
 )
 # These show their argument, and nothing else that matters.
-_STYLES = ("text", "math", "icml", "IEEE", "uline", "hl", "keywords", "email", "affil", "center")
+_STYLES = re.compile(
+    r"text(?:sl|md)|(?:math|icml|IEEE|affil|Make)\w+|uline|ul|hl|keywords|email|centerline|affil"
+    r"|(?:upper|lower)case|address|institut(?:e|ion)|city|country"
+)
 _UNKNOWN = "LaTeX commands that the source does not define, shown by their arguments alone"
 _EMBEDDED = "Tables, pages and signs that the LaTeX source takes from pictures or data files"
 _FLOATS = ("figure", "table", "algorithm")
@@ -101,8 +103,6 @@ class Renderer(latex2text.LatexNodes2Text):
             numbers = " to ".join(number(text) for kind, text in given if kind == "n")
             units = "".join(unit(text) for kind, text in given if kind == "u")
             return f"{numbers.replace(';', ', ')} {units}".strip() + "°" * (name == "ang")
-        if name == "ding" and re.fullmatch(r"[0-9]{1,3}", _raw(arguments[0])):
-            return dingbat(int(_raw(arguments[0])))
         return None
 
     def _stands_for_text(self) -> bool:
@@ -120,9 +120,11 @@ class Renderer(latex2text.LatexNodes2Text):
     def _by_library(self, node: Node, arguments: list[Node]) -> str:
         name = node.macroname
         if self.latex_context.get_macro_spec(name) is None:
+            if name.startswith("the") and name[3:] in commands.NUMBERED:
+                return self._counters.shown(name[3:])
             if name in signs():
                 return signs()[name]
-            if not arguments and name[:1].isalpha() and not name.startswith(_STYLES):
+            if not arguments and name[:1].isalpha() and not _STYLES.fullmatch(name):
                 self._unread.add(_UNKNOWN, f"\\{name}")
             return SEAM + self._shown(arguments[-1:])
         try:
@@ -173,7 +175,11 @@ class Renderer(latex2text.LatexNodes2Text):
             return f"\n\n{HEADING}{heading}\n\n"
         if name in commands.CITATIONS:
             keys = [key.strip() for key in _raw(arguments[-1]).split(",")]
-            return f"({'; '.join(self._citations.get(key, key) for key in keys)})"
+            works = "; ".join(self._citations.get(key, key) for key in keys)
+            # One note follows the works; of two, the first precedes them.
+            notes = [self._shown([note]) for note in arguments[1:3] if note is not None]
+            before, after = ["", "", *notes][-2:]
+            return f"({f'{before} {works}'.strip()}{f', {after}' if after else ''})"
         if name in commands.REFERENCES:
             return f"{REFERENCE}{name}:{''.join(_raw(arguments[-1]).split())}{REFERENCE}"
         if name in ("caption", "captionof"):
@@ -189,10 +195,16 @@ class Renderer(latex2text.LatexNodes2Text):
             self._counters.start_appendix()
         elif name == "setcounter" and re.fullmatch(r"\d{1,3}", _raw(arguments[1])):
             self._counters.counts[_raw(arguments[0])] = int(_raw(arguments[1]))
+        elif name == "counterform":
+            self._counters.forms[_raw(arguments[0])] = _raw(arguments[1])
+        elif name.endswith("within") and _raw(arguments[-1]) == "section":
+            self._counters.number_within_sections(_raw(arguments[-2]))
+        elif name == "countervalue":
+            return in_numerals(self._counters.counts[_raw(arguments[1])], _raw(arguments[0]))
         return ""
 
     def _inline(self, name: str, arguments: list[Node]) -> str:
-        if name in ("label", "setcounter", "title", "icmltitle"):
+        if name in ("label", "title", "icmltitle") or "counter" in name or name.endswith("within"):
             return ""
         if name in ("texorpdfstring", "icmlauthor"):
             return self._shown(arguments[:1]) + " " * (name == "icmlauthor")
@@ -231,7 +243,7 @@ class Renderer(latex2text.LatexNodes2Text):
             ):
                 numbers.append(self._counters.step("equation").number)
             for label in _LABEL.findall(row):
-                count = str(self._counters.counts["equation"])
+                count = self._counters.shown("equation")
                 self._counters.labels["".join(label.split())] = Target("Equation", count)
         self._counters.current = outer
         tag = f" ({', '.join(numbers)})" if numbers else ""

@@ -16,6 +16,8 @@ _SHIFT = 0.1
 _SMALLER = 0.93
 _MARKS = frozenset("∗*†‡§¶′″⋆◦°®™,")
 """These mean the same on the line as above it."""
+_WIDEST_IN_WORDS = 180
+"""In points. A longer rule under plain words is that of a running head or a title."""
 _MOST_STACKED = 150
 _MOST_NESTED = 4
 
@@ -57,8 +59,8 @@ def _scripted(glyphs: Sequence[Glyph], depth: int) -> str:
             spaced = gap > 0.2 * base.type.size
         else:
             text, base = glyph.text, glyph
-            wide = glyph.type.upright and gap > _SPACE * glyph.type.size
-            spaced = glyph.spaced or wide or (at and _is_other_number(glyphs[at - 1], glyph))
+            apart = glyph.type.upright and not -1 < gap / max(glyph.type.size, 0.1) <= _SPACE
+            spaced = glyph.spaced or apart or (at > 0 and _is_other_number(glyphs[at - 1], glyph))
         parts.append(" " * bool(at and spaced) + text)
         edge, at = max(edge, *(each.right for each in glyphs[at:end])), end
     return "".join(parts)
@@ -199,6 +201,10 @@ def _stack(glyphs: list[Glyph], start: int, rule: Rule) -> None:
     fits = min(left for left, _ in spans) - rule.x < 0.3 * size
     centred = all(abs(left + right - rule.x - rule.right) < 0.6 * size for left, right in spans)
     if not (fits and centred) or _has_columns(above) or _has_columns(below):
+        return
+    if rule.right - rule.x > _WIDEST_IN_WORDS and 5 * sum(g.type.formula for g in above) <= len(
+        above
+    ):
         return
     underlined = before and above and abs(before.y - above[0].y) < 0.05 * size
     if before and before.text == "√" and abs(before.right - rule.x) < 0.3 * size:

@@ -128,7 +128,7 @@ def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[Glyph, bytes]]:
         mapped = not raw.FPDFText_HasUnicodeMapError(handle, index)
         if mapped and code <= 0x3000 and chr(code).isspace():
             # PDFium also ends a line after each subscript; the gap tells if a space is there.
-            spaced |= code not in (10, 13)
+            spaced |= code not in (10, 13) or not (kind and kind.upright)
             continue
         address = bytes(raw.FPDFText_GetTextObject(handle, index))
         if address != run or kind is None:

@@ -24,9 +24,21 @@ _MOST_LINES = 400
 def with_tables(lines: Sequence[Line], rules: Sequence[Rule], body: Body) -> list[Line]:
     """The lines of one page."""
     result: list[Line] = []
+    rules = _joined(rules)
     for block in _blocks(lines, rules, body):
         result += _table(block, rules) or block
     return result
+
+
+def _joined(rules: Sequence[Rule]) -> list[Rule]:
+    """Browsers and word processors draw a table's rule cell by cell."""
+    joined: list[Rule] = []
+    for rule in sorted(rules, key=lambda rule: (round(rule.y), rule.x)):
+        if joined and round(joined[-1].y) == round(rule.y) and rule.x < joined[-1].right + 1.5:
+            joined[-1] = replace(joined[-1], right=max(joined[-1].right, rule.right))
+        else:
+            joined.append(rule)
+    return joined
 
 
 def _is_split(line: Line, ruled: bool) -> bool:
