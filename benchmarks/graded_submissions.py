@@ -14,13 +14,21 @@ class Submission:
     grading: Path
     repository: Repository
 
+    @property
+    def paper(self) -> str:
+        return self.grading.parents[2].name
 
-def parse_locations(description: str | None) -> argparse.Namespace:
+
+def locations_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="holds paperbench/ and agent_runs/")
     parser.add_argument("rice", type=Path, help="chengzelei/RICE at 4962aeb")
     parser.add_argument("stay_on_topic", type=Path, help="JudgeEval's submission.tar")
-    return parser.parse_args()
+    return parser
+
+
+def parse_locations(description: str | None) -> argparse.Namespace:
+    return locations_parser(description).parse_args()
 
 
 def graded_submissions(locations: argparse.Namespace) -> list[Submission]:

@@ -1,5 +1,6 @@
 """`rubrics evidence`: what the judge would be shown."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from rubric_assets.cli.output import json_option, note, print_json, print_text
 from rubric_assets.judging.registry import EVIDENCE_NAMES
 
 if TYPE_CHECKING:
-    from rubric_assets.corpus.repository import Repository
+    from rubric_assets.corpus.repository import Repository, Skipped
 
 _LISTED_FOR_A_REASON = 5
 
@@ -49,7 +50,9 @@ def evidence(
     if judge.notice:
         note(judge.notice)
     paper = read_paper(paper_file) if paper_file else None
-    cases = judge.cases(rubric, read_candidate(repo), paper)
+    repository = read_candidate(repo)
+    note_skipped(judge.left_out(repository))
+    cases = judge.cases(rubric, repository, paper)
     shown = [
         {"id": criterion.id, "text": criterion.text, "passages": case.evidence if case else ()}
         for criterion, case in zip(rubric.criteria, cases, strict=True)
@@ -84,11 +87,15 @@ def read_candidate(path: Path) -> "Repository":
     from rubric_assets.corpus.candidates import read_repository
 
     repository = read_repository(path)
+    note_skipped(repository.skipped)
+    return repository
+
+
+def note_skipped(files: "Iterable[Skipped]") -> None:
     by_reason: dict[str, list[str]] = {}
-    for skipped in repository.skipped:
+    for skipped in files:
         by_reason.setdefault(skipped.reason, []).append(skipped.path)
     for reason, paths in by_reason.items():
         more = len(paths) - _LISTED_FOR_A_REASON
         listed = ", ".join(paths[:_LISTED_FOR_A_REASON])
         note(f"Skipped ({reason}): {listed}" + (f" and {more} more" if more > 0 else ""))
-    return repository

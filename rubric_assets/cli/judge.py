@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rubric_assets.cli.evidence import read_candidate
+from rubric_assets.cli.evidence import note_skipped, read_candidate
 from rubric_assets.cli.model_options import model_options, open_session
 from rubric_assets.cli.output import json_option, note, print_json, print_table, print_text
 from rubric_assets.errors import CallError, InputError
@@ -15,13 +15,13 @@ from rubric_assets.judging.registry import EVIDENCE_NAMES
 if TYPE_CHECKING:
     from rubric_assets.corpus.paper import Paper
     from rubric_assets.corpus.repository import Repository
+    from rubric_assets.judging.judge import Judge
     from rubric_assets.judging.options import JudgeOptions
     from rubric_assets.judging.verdicts import Judgment
     from rubric_assets.llm.config import ModelConfig
     from rubric_assets.rubric.model import Rubric
 
 _BELOW_THE_FLOOR = 4
-_OUT_SUFFIXES = (".json",)
 
 
 def _floor(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
@@ -86,7 +86,7 @@ def enforce_floor(rubric: "Rubric", judgments: "Sequence[Judgment]", floor: floa
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the grading to this JSON file too, as --json prints it.",
+    help="Write the grading to this file too: .json as --json prints it, .md, .csv, .xlsx, .yaml.",
 )
 @model_options
 @json_option
@@ -115,30 +115,43 @@ def judge(
         rubric = code_only(rubric, str(rubric_file))
     paper = read_paper(paper_file) if paper_file else None
     repository = read_candidate(repo)
-    about, judgments = asyncio.run(_judge(options, model, rubric, repository, paper))
-    document = _document(about, options, rubric, judgments)
-    document["skipped"] = [vars(skipped) for skipped in repository.skipped]
+    judge, judgments = asyncio.run(_judge(options, model, rubric, repository, paper))
+    document = _document(judge, options, rubric, judgments)
+    note_skipped(left_out := judge.left_out(repository))
+    document["skipped"] = [vars(skipped) for skipped in (*repository.skipped, *left_out)]
     (print_json if as_json else _print_summary)(document)
     if out:
-        _write(document, out)
+        _write(document, rubric, out)
     _report_errors(judgments)
     enforce_floor(rubric, judgments, fail_under)
 
 
 def _check_out(out: Path | None, rubric_file: Path) -> None:
     """Before anything is paid for."""
-    if out and out.suffix.lower() not in _OUT_SUFFIXES:
-        raise InputError(f"--out {out}: the name must end in one of {', '.join(_OUT_SUFFIXES)}")
+    from rubric_assets.rubric.writing import format_of
+
+    if out and format_of(out) == "rubricbench":
+        raise InputError(f"--out {out}: this format holds no verdicts; try .json, .md or .csv")
     if out and out.resolve() == rubric_file.resolve():
         raise InputError(f"--out {out}: this would overwrite the rubric")
 
 
-def _write(document: dict[str, Any], out: Path) -> None:
+def _write(document: dict[str, Any], rubric: "Rubric", out: Path) -> None:
     import json
 
     from rubric_assets.files import write_atomic
+    from rubric_assets.rubric.writing import write_rubric
 
-    write_atomic(out, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+    judgments = {judgment["id"]: judgment for judgment in document["judgments"]}
+    if out.suffix.lower() == ".json":
+        write_atomic(out, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+    else:
+        verdicts = {id_: judgment["verdict"] for id_, judgment in judgments.items()}
+        grounds = {
+            id_: {key: j[key] for key in ("finding", "reasoning", "citations") if j[key]}
+            for id_, j in judgments.items()
+        }
+        write_rubric(rubric, out, None, verdicts, grounds)
     note(f"Wrote {out}")
 
 
@@ -159,7 +172,7 @@ async def _judge(
     rubric: "Rubric",
     repository: "Repository",
     paper: "Paper | None",
-) -> "tuple[dict[str, str], list[Judgment]]":
+) -> "tuple[Judge, list[Judgment]]":
     from contextlib import AsyncExitStack
 
     from rubric_assets.embedding import open_embedder
@@ -177,12 +190,11 @@ async def _judge(
         note(f"Judging {len(rubric.criteria)} criteria with {judge.label}")
         if judge.notice:
             note(judge.notice)
-        about = {"judge": judge.label, "evidence": judge.evidence, "method": judge.method}
-        return about, await judge.judge(rubric, repository, paper)
+        return judge, await judge.judge(rubric, repository, paper)
 
 
 def _document(
-    about: dict[str, str], options: "JudgeOptions", rubric: "Rubric", judgments: "list[Judgment]"
+    judge: "Judge", options: "JudgeOptions", rubric: "Rubric", judgments: "list[Judgment]"
 ) -> dict[str, Any]:
     from rubric_assets.rubric.scoring import score, shares
 
@@ -191,7 +203,9 @@ def _document(
     return {
         "score": scored.value,
         "judged_share": scored.judged_share,
-        **about,
+        "judge": judge.label,
+        "evidence": judge.evidence,
+        "method": judge.method,
         "scale": rubric.scale,
         "errors": options.errors,
         "judgments": [

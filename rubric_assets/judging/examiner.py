@@ -8,7 +8,7 @@ from typing import ClassVar
 from pydantic import BaseModel
 
 from rubric_assets.corpus.paper import Paper
-from rubric_assets.corpus.repository import Repository
+from rubric_assets.corpus.repository import Repository, Skipped
 from rubric_assets.embedding import Embedder
 from rubric_assets.judging.evidence.passages import Passage
 from rubric_assets.judging.evidence.query import Query
@@ -75,6 +75,10 @@ class Examiner(ABC):
 
     def planned_calls(self, inquiry: Inquiry) -> list[PlannedCall]:
         """The first round."""
+        return []
+
+    def left_out(self, repository: Repository) -> list[Skipped]:
+        """What was read, and yet can never reach the judge."""
         return []
 
     def _for_each_vote(self, call: PlannedCall) -> Iterator[PlannedCall]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rubric_assets.corpus.paper import Paper
-from rubric_assets.corpus.repository import Repository
+from rubric_assets.corpus.repository import Repository, Skipped
 from rubric_assets.embedding import Embedder
 from rubric_assets.errors import InputError
 from rubric_assets.files import digest
@@ -48,17 +48,6 @@ class Judge:
         label = " + ".join(names) or similarity.LABEL
         stronger = self.options.escalate_to
         return f"{label}, then {self._models[stronger].config.model}" if stronger else label
-
-    @property
-    def fingerprint(self) -> str:
-        """Changes with all that can change a verdict or a score, but for the inputs."""
-        return digest(
-            self.method,
-            self.options.choices,
-            [(config.identity, config.context_tokens) for config in self._configs],
-            len(self.options.voters),
-            [name == self.options.escalate_to for name in self._models],
-        )
 
     @property
     def method(self) -> str:
@@ -105,6 +94,10 @@ class Judge:
         shown = self._examiner.shown(Inquiry(asked, repository, paper, base)) if asked else []
         evidence = dict(zip(asked, shown, strict=True))
         return [Case((query,), evidence[query]) if query in evidence else None for query in queries]
+
+    def left_out(self, repository: Repository) -> list[Skipped]:
+        """Beyond `repository.skipped`: what was read, and yet can never reach this judge."""
+        return self._examiner.left_out(repository)
 
     def planned_calls(
         self,

@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rubric_assets.corpus.repository import Repository, Skipped
 from rubric_assets.files import digest
 from rubric_assets.judging.calls import Calls
 from rubric_assets.judging.case_builder import CaseBuilder
 from rubric_assets.judging.concurrency import in_background
+from rubric_assets.judging.evidence.entries import not_searched
 from rubric_assets.judging.evidence.gathering import room_for
 from rubric_assets.judging.evidence.paper_parts import PaperSearch
 from rubric_assets.judging.evidence.query import Query
 from rubric_assets.judging.evidence.search import RETRIEVAL_VERSION, Evidence, Searches
+from rubric_assets.judging.evidence.words import VERSION_1_WORDS, WORDS
 from rubric_assets.judging.examiner import Examiner, FollowUp, Inquiry, PlannedCall
 from rubric_assets.judging.panel import Panel
 from rubric_assets.judging.prompting import Case, prompt
@@ -29,15 +32,24 @@ _GROUPED_TOGETHER = 256
 @dataclass
 class PassageExaminer(Examiner):
     def __post_init__(self) -> None:
-        self._searches = Searches(self.embedder)
+        self._words = WORDS if self.options.spec_version > 1 else VERSION_1_WORDS
+        self._searches = Searches(self.embedder, self._words)
         self._paper_search = lru_cache(maxsize=4)(PaperSearch)
         # Rubrics that took turns would all end at once, and leave no calls waiting.
         self._queueing = asyncio.Lock()
 
     @property
     def method(self) -> str:
-        made_of = RETRIEVAL_VERSION, self.embedder.name, prompt("judge"), reply_schema(Ruling)
+        made_of = *self._retrieval, prompt("judge"), reply_schema(Ruling)
         return f"{self.options.evidence}-{digest(made_of)[:6]}"
+
+    @property
+    def _retrieval(self) -> tuple[object, ...]:
+        words = () if self._words is VERSION_1_WORDS else (self._words.name,)
+        return RETRIEVAL_VERSION, self.embedder.name, *words
+
+    def left_out(self, repository: Repository) -> list[Skipped]:
+        return not_searched(repository)
 
     async def decide(self, inquiry: Inquiry) -> dict[Query, Judgment]:
         """Retrieval runs in a thread, a little ahead of the calls."""
@@ -70,7 +82,11 @@ class PassageExaminer(Examiner):
         return PlannedCall(name, request, ruling_schema(size), looks)
 
     def _builder(self, inquiry: Inquiry) -> CaseBuilder:
-        paper = self._paper_search(inquiry.paper) if inquiry.paper and self.models else None
+        paper = (
+            self._paper_search(inquiry.paper, self._words)
+            if inquiry.paper and self.models
+            else None
+        )
         search = self._searches.of(inquiry.repository, inquiry.base)
         return CaseBuilder(search, paper, self.options, room_for(self.context_tokens))
 

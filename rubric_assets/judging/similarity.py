@@ -9,7 +9,7 @@ from rubric_assets.judging.concurrency import in_background
 from rubric_assets.judging.evidence.kinds import Kind
 from rubric_assets.judging.evidence.passages import Passage
 from rubric_assets.judging.evidence.query import Need, Query
-from rubric_assets.judging.evidence.search import RETRIEVAL_VERSION, Search
+from rubric_assets.judging.evidence.search import Search
 from rubric_assets.judging.examiner import Inquiry
 from rubric_assets.judging.retrieving import PassageExaminer
 from rubric_assets.judging.verdicts import Citation, Judgment
@@ -40,7 +40,7 @@ class Match:
 class SimilarityExaminer(PassageExaminer):
     @property
     def method(self) -> str:
-        return f"similarity-{digest(RETRIEVAL_VERSION, self.embedder.name)[:6]}"
+        return f"similarity-{digest(*self._retrieval)[:6]}"
 
     async def decide(self, inquiry: Inquiry) -> dict[Query, Judgment]:
         search = await in_background(self._searches.of, inquiry.repository, inquiry.base)

@@ -198,15 +198,6 @@ def test_the_similarity_judge_takes_no_claim_for_code_and_no_code_for_a_result()
     assert judge.label == "similarity (weak baseline)"
 
 
-def test_the_fingerprint_follows_what_can_change_a_verdict():
-    def fingerprint(options=(), **config):
-        return judge_with(ScriptedModel(PASS, **config), **dict(options)).fingerprint
-
-    assert fingerprint() == fingerprint(concurrency=50)
-    others = fingerprint(params={"temperature": 0}), fingerprint({"grouped": True})
-    assert len({fingerprint(), *others}) == 3
-
-
 def test_options_that_need_a_model_say_so():
     with pytest.raises(ValidationError, match="`repeats` needs a language model"):
         JudgeOptions(repeats=3)

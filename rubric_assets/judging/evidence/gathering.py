@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rubric_assets.corpus.repository import Repository
-from rubric_assets.judging.evidence.kinds import kind_of
+from rubric_assets.judging.evidence.kinds import is_document
 from rubric_assets.judging.evidence.passages import whole_file
 from rubric_assets.judging.evidence.query import Query, query_for
 from rubric_assets.judging.evidence.search import EVIDENCE_CHARS, Evidence, Search
@@ -24,7 +24,7 @@ def room_for(context_tokens: int) -> int:
 
 
 def queries_for(rubric: Rubric, repository: Repository) -> list[Query]:
-    in_document = _is_document(repository, rubric)
+    in_document = is_document(repository, rubric)
     return [query_for(criterion, in_document) for criterion in rubric.criteria]
 
 
@@ -39,11 +39,3 @@ def gather(search: Search, queries: Sequence[Query], mode: str, room: int) -> li
     if mode == "files":
         return search.files(queries, room)
     return search.passages(queries, min(EVIDENCE_CHARS, room))
-
-
-def _is_document(repository: Repository, rubric: Rubric) -> bool:
-    """Whether the text is itself the work, as an answer or a report is and a README is not."""
-    paths = list(repository.files)
-    if len(paths) == 1 and kind_of(paths[0]) != "code" and "readme" not in paths[0].lower():
-        return True
-    return rubric.scale == "points" and all(kind_of(path) == "prose" for path in paths)

@@ -14,7 +14,7 @@ from rubric_assets.judging.evidence.entries import Entry, indexed_files, read_en
 from rubric_assets.judging.evidence.kinds import is_peripheral, kind_of
 from rubric_assets.judging.evidence.passages import Passage
 from rubric_assets.judging.evidence.syntax import used_names
-from rubric_assets.judging.evidence.words import gist, terms
+from rubric_assets.judging.evidence.words import Vocabulary
 
 MAX_EMBEDDED = 4000
 _EMBEDDED_AT_EACH_END = 15
@@ -25,10 +25,17 @@ Definition = tuple[list[str], list[int]]
 
 
 class Index:
-    def __init__(self, repository: Repository, embedder: Embedder, base: "Index | None" = None):
+    def __init__(
+        self,
+        repository: Repository,
+        embedder: Embedder,
+        words: Vocabulary,
+        base: "Index | None" = None,
+    ):
+        self.words = words
         self.repository = repository
         self._by_path: dict[str, list[Entry]] = (
-            base._entries_of_variant(repository) if base else cached_entries(repository)
+            base._entries_of_variant(repository) if base else cached_entries(repository, words)
         )
         self.paths = [path for path, entries in self._by_path.items() if entries]
         files = [self._by_path[path] for path in self.paths]
@@ -40,10 +47,10 @@ class Index:
         self.originals = _originals(self.paths, repository)
         self.passage_words = WordIndex([entry.terms for entry in self.entries])
         self.file_words = WordIndex([_file_terms(entries) for entries in files])
-        self.path_words = WordIndex([dict.fromkeys(terms(_stem(p)), 1) for p in self.paths])
+        self.path_words = WordIndex([dict.fromkeys(words.terms(_stem(p)), 1) for p in self.paths])
         self.vectors = _embed(files, embedder)
         self.file_vectors = _unit(np.add.reduceat(self.vectors, self.file_starts))
-        self.path_vectors = _embed_paths(self.paths, embedder)
+        self.path_vectors = _embed_paths(self.paths, embedder, words)
         self._definitions: dict[str, list[int]] = defaultdict(list)
         for number, entry in enumerate(self.entries):
             for name in {*entry.defines, *entry.sets}:
@@ -60,7 +67,7 @@ class Index:
             passage, defines = self.passages[number], self.entries[number].defines
             names = used_names(passage.text) if passage.kind == "code" else set()
             self._relied_on[number] = [
-                (terms(name), places)
+                (self.words.terms(name), places)
                 for name in sorted(self._definitions.keys() & names - {*defines})
                 for places in self._meant(name, passage.path)
                 if places
@@ -81,7 +88,7 @@ class Index:
         return {
             path: self._by_path[path]
             if path in self._by_path and self.repository.files[path] == text
-            else read_entries(path, text)
+            else read_entries(path, text, self.words)
             for path, text in indexed_files(variant).items()
         }
 
@@ -141,8 +148,8 @@ def _worth_embedding(entries: list[Entry]) -> list[Entry]:
     return [*entries[:ends], *entries[ends:][-ends:]] if is_bulk else entries
 
 
-def _embed_paths(paths: list[str], embedder: Embedder) -> Vectors:
-    gists = [gist(_stem(path)) for path in paths]
+def _embed_paths(paths: list[str], embedder: Embedder, words: Vocabulary) -> Vectors:
+    gists = [words.gist(_stem(path)) for path in paths]
     return _vectors(gists, list(dict.fromkeys(sorted(gists, key=len)))[:MAX_EMBEDDED], embedder)
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from rubric_assets.judging.evidence.bm25 import Scores, WordIndex
 from rubric_assets.judging.evidence.index import Index, closeness
 from rubric_assets.judging.evidence.kinds import kind_of
-from rubric_assets.judging.evidence.words import terms
 
 IMPORT = re.compile(
     r"^[ \t]*(?:from|import|\#include|include|source|using|use|require)\b.{1,200}", re.MULTILINE
@@ -27,7 +26,9 @@ class Layout:
             for folder in PurePosixPath(path).parents[:-1]
         ]
         self._members, self._folders = np.array(within, dtype=int).reshape(-1, 2).T
-        self._folder_words = WordIndex([dict.fromkeys(terms(f.name), 1) for f in folders])
+        self._folder_words = WordIndex(
+            [dict.fromkeys(index.words.terms(f.name), 1) for f in folders]
+        )
         self._importers, self._imported = np.array([*_imports(index)], dtype=int).reshape(-1, 2).T
         depths = np.log1p([path.count("/") for path in index.paths])
         self.shallowness = depths.max(initial=0) - depths

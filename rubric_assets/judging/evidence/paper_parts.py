@@ -11,7 +11,7 @@ import numpy as np
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.judging.evidence.bm25 import WordIndex
 from rubric_assets.judging.evidence.query import Query
-from rubric_assets.judging.evidence.words import terms
+from rubric_assets.judging.evidence.words import WORDS, Vocabulary
 
 PAPER_CHARS = 2200
 _PART_CHARS = 750
@@ -33,7 +33,8 @@ class PaperPart:
 
 
 class PaperSearch:
-    def __init__(self, paper: Paper) -> None:
+    def __init__(self, paper: Paper, words: Vocabulary = WORDS) -> None:
+        self._vocabulary = words
         is_short = len(paper.judge_addendum) <= _SHORT_NOTES_CHARS
         self.notes = paper.judge_addendum.strip() if is_short else ""
         """Notes for the judge that are short enough to be shown with every criterion."""
@@ -43,7 +44,9 @@ class PaperSearch:
         self._parts = list(_parts(sections))
         self._first_addendum = len(self._parts)
         self._parts += _parts(addenda)
-        self._words = WordIndex([Counter(terms(f"{p.heading} {p.text}")) for p in self._parts])
+        self._words = WordIndex(
+            [Counter(words.terms(f"{p.heading} {p.text}")) for p in self._parts]
+        )
         self._labelled: dict[str, list[int]] = {}
         for number, part in enumerate(self._parts):
             for label in labels(part):
@@ -60,7 +63,7 @@ class PaperSearch:
 
     def _ranked(self, query: Query) -> list[int]:
         """The best part of each place it names and of the addenda, then the best by words."""
-        scores = self._words.scores(query.weights())
+        scores = self._words.scores(query.weights(self._vocabulary))
         by_words = np.argsort(-scores, kind="stable")[:40].tolist()
         by_words = [number for number in by_words if scores[number] > 0]
         named = next(filter(None, map(references, [query.text, *query.context[::-1]])), [])

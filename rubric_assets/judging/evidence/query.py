@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from rubric_assets.judging.evidence.words import terms
+from rubric_assets.judging.evidence.words import WORDS, Vocabulary
 from rubric_assets.judging.verdicts import Finding
 from rubric_assets.rubric.categories import infer_category
 from rubric_assets.rubric.model import Criterion
@@ -41,13 +41,13 @@ class Query:
         """The finding when the candidate holds nothing for it."""
         return "not_shown" if self.need in ("execution", "result") else "absent"
 
-    def weights(self) -> dict[str, float]:
+    def weights(self, words: Vocabulary = WORDS) -> dict[str, float]:
         """Its own words count most, then those of its nearest ancestor."""
         weights: dict[str, float] = {}
         for distance, text in reversed(list(enumerate(reversed(self.context)))):
             weight = _ANCESTOR_WEIGHT * _ANCESTOR_DECAY**distance
-            weights.update(dict.fromkeys(_terms(text), weight))
-        weights.update(dict.fromkeys(_terms(self.text), 1.0))
+            weights.update(dict.fromkeys(_terms(text, words), weight))
+        weights.update(dict.fromkeys(_terms(self.text, words), 1.0))
         return weights
 
 
@@ -64,5 +64,5 @@ def query_for(criterion: Criterion, in_document: bool = False) -> Query:
 
 
 @lru_cache(maxsize=4096)
-def _terms(text: str) -> list[str]:
-    return terms(text)
+def _terms(text: str, words: Vocabulary) -> list[str]:
+    return words.terms(text)

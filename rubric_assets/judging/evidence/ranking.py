@@ -46,7 +46,7 @@ class Ranker:
         }
 
     def scores(self, query: Query, vector: Vectors) -> Scores:
-        index, layout, words = self._index, self._layout, query.weights()
+        index, layout, words = self._index, self._layout, query.weights(self._index.words)
         prior = self._priors[query.need]
         passage = scaled(index.passage_words.scores(words)) + scaled(index.vectors @ vector)
         file = scaled(index.file_words.scores(words)) + scaled(index.file_vectors @ vector)

@@ -13,7 +13,7 @@ from rubric_assets.judging.evidence.passages import Passage, whole_file
 from rubric_assets.judging.evidence.query import Query
 from rubric_assets.judging.evidence.ranking import Ranker
 from rubric_assets.judging.evidence.selection import TOP_FILES, best_files, ranked_in, select
-from rubric_assets.judging.evidence.words import gist
+from rubric_assets.judging.evidence.words import WORDS, Vocabulary
 
 RETRIEVAL_VERSION = 1
 """Raise it with any change to what is retrieved, so that stored results go stale."""
@@ -27,13 +27,20 @@ Evidence = tuple[Passage, ...]
 class Search:
     """`base` is the search of the repository that this one is a variant of."""
 
-    def __init__(self, repository: Repository, embedder: Embedder, base: "Search | None" = None):
-        self.index: Index = Index(repository, embedder, base.index if base else None)
+    def __init__(
+        self,
+        repository: Repository,
+        embedder: Embedder,
+        base: "Search | None" = None,
+        words: Vocabulary = WORDS,
+    ):
+        self.index: Index = Index(repository, embedder, words, base.index if base else None)
         self._ranker = Ranker(self.index)
         self._embedder = embedder
         self._base = base
 
     def embed(self, queries: Sequence[Query]) -> Vectors:
+        gist = self.index.words.gist
         return self._embedder.embed([gist(query.text) or query.text for query in queries])
 
     def passages(self, queries: Sequence[Query], chars: int = EVIDENCE_CHARS) -> list[Evidence]:
@@ -88,7 +95,8 @@ class Search:
 class Searches:
     """Builds each repository's index once, and keeps the last few."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, words: Vocabulary = WORDS) -> None:
+        self._words = words
         self._embedder = embedder
         self._kept: OrderedDict[tuple[str, str], Search] = OrderedDict()
         self._lock = threading.RLock()
@@ -98,7 +106,7 @@ class Searches:
         with self._lock:
             base_search = self.of(base) if base else None
             if key not in self._kept:
-                self._kept[key] = Search(repository, self._embedder, base_search)
+                self._kept[key] = Search(repository, self._embedder, base_search, self._words)
             self._kept.move_to_end(key)
             while len(self._kept) > _INDEXES_KEPT:
                 self._kept.popitem(last=False)

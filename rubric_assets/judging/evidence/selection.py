@@ -82,7 +82,7 @@ class _Basket:
 
 def _relied_on(index: Index, query: Query, hits: list[int], scores: Scores) -> Iterator[int]:
     """The definitions and settings that the hits use; first those that the criterion names."""
-    words = query.weights()
+    words = query.weights(index.words)
     found = []
     for rank, hit in enumerate(hits):
         for name_terms, places in index.relied_on(hit):

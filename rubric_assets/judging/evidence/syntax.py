@@ -35,6 +35,7 @@ _USE = re.compile(
 )
 _ATTACHED_TO_NEXT = ("#", "//", "/*", "*", "%", "@")
 _MAX_DEPTH = 40
+_COMMENT_RUN = re.compile(r"(?<=\n)(#.*\n)((?:#.*\n){50,})(?=#)")
 
 
 def defined_name(line: str) -> str | None:
@@ -70,6 +71,8 @@ def _python_breaks(text: str) -> Breaks | None:
     import tree_sitter_python
     from tree_sitter import Language, Parser
 
+    # The parser is quadratic in a run of comments, which is how a notebook's output is written.
+    text = _COMMENT_RUN.sub(lambda run: run[1] + "\n" * run[2].count("\n"), text)
     root = Parser(Language(tree_sitter_python.language())).parse(text.encode(errors="replace"))
     if root.root_node.has_error:
         return None

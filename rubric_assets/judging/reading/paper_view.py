@@ -11,7 +11,7 @@ from rubric_assets.corpus.paper import Paper
 from rubric_assets.judging.evidence.bm25 import WordIndex
 from rubric_assets.judging.evidence.paper_parts import PaperPart, labels, references
 from rubric_assets.judging.evidence.query import Query
-from rubric_assets.judging.evidence.words import term_counts
+from rubric_assets.judging.evidence.words import WORDS
 from rubric_assets.judging.prompting import fenced
 from rubric_assets.judging.reading.sizes import tokens
 
@@ -43,7 +43,7 @@ class PaperView:
                 notes_room -= tokens(text)
         self._parts = [PaperPart(h, part) for h, text in sections for part in _whole_parts(text)]
         self._sizes = [tokens(part.heading + part.text) + 15 for part in self._parts]
-        self._words = WordIndex([term_counts(f"{p.heading} {p.text}") for p in self._parts])
+        self._words = WordIndex([WORDS.term_counts(f"{p.heading} {p.text}") for p in self._parts])
         self._labelled: dict[str, list[int]] = defaultdict(list)
         for number, part in enumerate(self._parts):
             for label in labels(part):

@@ -57,7 +57,8 @@ class View:
         if shelf is None:
             shelf = _Shelf(room - reserve - listed - int(room * _OUTLINE_SHARE))
             ranked = self._ranked(queries)
-            shelf.fill(ranked)
+            # The README is the key to the names of folders and scripts.
+            shelf.fill(sorted(ranked, key=lambda e: not _is_short_readme(e, room)))
             left = [excerpt for excerpt in ranked if excerpt not in shelf.taken]
             outlines = _outlines(left, int(room * _OUTLINE_SHARE))
         self._shelf = shelf
@@ -161,6 +162,10 @@ class _Shelf:
                 shorter = beside_its_like(excerpt, like)
                 return shorter if shorter.tokens < (1 - _ALIKE / 2) * excerpt.tokens else excerpt
         return excerpt
+
+
+def _is_short_readme(excerpt: Excerpt, room: int) -> bool:
+    return excerpt.path.lower().startswith("readme") and excerpt.tokens < room * _OUTLINE_SHARE
 
 
 def _is_bulk(source: Source) -> bool:
