@@ -113,6 +113,19 @@ def test_a_run_from_the_definitions_that_the_ui_loads_goes_to_the_workers(
     assert "small__parsed_papers in celery worker" in " ".join(messages(instance, [latest]))
 
 
+def test_a_worker_joins_from_the_command_line(cluster, shared):
+    from rubric_assets.defs.cluster.broker import Broker
+
+    command = [sys.executable, "-m", "rubric_assets", "cluster", "--worker"]
+    with mock.patch.dict(os.environ, cluster.variables):
+        with subprocess.Popen(command, cwd=shared.root) as worker:
+            try:
+                wait_for(lambda: Broker().count_workers() == 3)
+            finally:
+                worker.terminate()
+        wait_for(lambda: Broker().count_workers() == 2)
+
+
 def test_offline_calls_no_model_and_a_stop_ends_as_in_one_process(cluster, shared, tmp_path):
     alone = SmallProject(tmp_path, papers=[FIRST])
     with LoopbackServer(lambda _: error(401, "Incorrect API key")) as server:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any
 
 import redis
-from kombu.transport.redis import Channel
 from kombu.utils.url import maybe_sanitize_url
 
 from rubric_assets.defs.settings import BROKER_VARIABLE, Settings
@@ -15,6 +14,7 @@ from rubric_assets.errors import InputError
 LEASE_SECONDS = 10
 """A worker that is silent for so long counts as dead, and its step goes back in the queue."""
 _KEPT_SECONDS = 24 * 3600
+_LEASES = "unacked_index"
 
 CELERY_SETTINGS: dict[str, Any] = {
     "accept_content": ["json"],
@@ -27,6 +27,7 @@ CELERY_SETTINGS: dict[str, Any] = {
     "worker_prefetch_multiplier": 1,
     "broker_transport_options": {
         "visibility_timeout": LEASE_SECONDS,
+        "unacked_index_key": _LEASES,
         "unacked_mutex_expire": LEASE_SECONDS,
         "unacked_restore_interval": 1,
         "unacked_restore_throttle": 1,
@@ -66,7 +67,7 @@ class Broker:
         return len(set(self._redis.scan_iter("rubrics:worker:*", count=10_000)))
 
     def renew_lease(self, delivery_tag: str) -> None:
-        self._redis.zadd(Channel.unacked_index_key, {delivery_tag: time.time()}, xx=True)
+        self._redis.zadd(_LEASES, {delivery_tag: time.time()}, xx=True)
 
     def count_delivery(self, task_id: str) -> int:
         """How often a worker has begun this task, this time included."""

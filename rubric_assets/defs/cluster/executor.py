@@ -4,8 +4,6 @@ import warnings
 from typing import Any
 
 import dagster as dg
-from dagster._core.execution.retries import RetryMode
-from dagster_celery import core_execution_loop
 from dagster_celery.executor import CeleryExecutor
 
 from rubric_assets.defs.cluster.broker import CELERY_SETTINGS, Broker
@@ -13,8 +11,6 @@ from rubric_assets.defs.instance import process_tag
 
 NO_WORKER = "No worker is connected, so steps wait. Start one with `rubrics cluster --worker`."
 
-# Most steps take less than its usual second between looks at them.
-core_execution_loop.TICK_SECONDS = 0.25  # type: ignore[assignment]
 # It declares its one task anew for every step.
 warnings.filterwarnings("ignore", message="Task name 'execute_plan' is already registered")
 
@@ -31,4 +27,5 @@ class _Executor(CeleryExecutor):
 @dg.executor(name="celery", requirements=dg.multiple_process_executor_requirements())
 def cluster_executor(_: dg.InitExecutorContext) -> dg.Executor:
     url = Broker().url
-    return _Executor(RetryMode.DISABLED, broker=url, backend=url, config_source=CELERY_SETTINGS)
+    no_retries = CeleryExecutor.for_cli().retries
+    return _Executor(no_retries, broker=url, backend=url, config_source=CELERY_SETTINGS)

@@ -13,8 +13,6 @@ from typing import Any
 import dagster as dg
 from celery import Task, signals
 from celery.exceptions import Ignore, Reject
-from celery.worker import state
-from dagster._core.definitions.reconstruct import ReconstructableJob
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 from redis import RedisError
@@ -25,14 +23,12 @@ from rubric_assets.errors import RubricsError
 
 _SECONDS_BETWEEN_LOOKS = 2
 _MOST_DELIVERIES = 3
+_taken: list[Any] = []
 
 
 class _Step(Task):
     def __call__(self, **message: Any) -> Any:
         step: Any = dg.deserialize_value(json.dumps(message["execute_step_args_packed"]))
-        # Dagster keeps the last job's definitions, which a spec edited since has made wrong.
-        ReconstructableJob.get_definition.cache_clear()
-        ReconstructableJob.get_repository_definition.cache_clear()
         with dg.DagsterInstance.from_ref(step.instance_ref) as instance:
             if _is_wanted(instance, step.run_id):
                 self._note_delivery(instance, step)
@@ -86,12 +82,20 @@ def _renew_leases(name: str) -> None:
     broker = Broker()
     while True:
         try:
-            for request in list(state.requests.values()):
-                broker.renew_lease(request.message.delivery_tag)
+            for request in list(_taken):
+                if request.acknowledged:
+                    _taken.remove(request)
+                else:
+                    broker.renew_lease(request.message.delivery_tag)
             broker.announce_worker(name)
         except RedisError as error:
             logging.getLogger(__name__).warning("cannot reach Redis: %s", error)
         time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+@signals.task_received.connect
+def _note_taken(request: Any, **_: Any) -> None:
+    _taken.append(request)
 
 
 @signals.worker_ready.connect
@@ -100,4 +104,8 @@ def _start_renewing(sender: Any, **_: Any) -> None:
 
 
 app = make_app({"broker": Broker().url, "backend": Broker().url, "config_source": CELERY_SETTINGS})
+# A process for each step, as Dagster keeps a job's definitions though its spec was edited since.
+# The parent imports what is slow, once for all of them.
+app.conf.worker_max_tasks_per_child = 1
+app.conf.imports = ("rubric_assets.defs.cluster.job", "great_expectations", "sentence_transformers")
 create_task(app, base=_Step)
