@@ -1,112 +1,140 @@
-"""A rubric or its verdicts, from the published database, as rows for a reviewer."""
+"""Rubrics or their verdicts, from the published database, as rows for a reviewer."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import fields
-from difflib import get_close_matches
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import duckdb
-
 from rubric_assets.errors import InputError
+from rubric_assets.project import Project
+from rubric_assets.review.opinions import (
+    Opinion,
+    by_criterion,
+    contexts,
+    disagree,
+    name_and_version,
+    opinions_in,
+    standing,
+)
+from rubric_assets.review.published import Published, require
 from rubric_assets.review.sheets import Subject, VerdictOrigin, origin_cell, rubric_sheet
-from rubric_assets.rubric.model import Rubric
-from rubric_assets.warehouse.querying import reading
-from rubric_assets.warehouse.rubric_rows import rubric_from_rows
-from rubric_assets.warehouse.tables.written import CriterionRow
+from rubric_assets.review.stored import reviewed_rubrics, reviewed_verdicts, title_in
+from rubric_assets.rubric.identity import rubric_digest
+from rubric_assets.rubric.scoring import shares
+from rubric_assets.warehouse.tables.inputs import CandidateRow
+from rubric_assets.warehouse.tables.judged import JudgmentRow
+from rubric_assets.warehouse.tables.written import RubricRow
 
+SheetRow = dict[str, Any]
 _SHOWN_CHARACTERS = 4000
-_OF_RUBRIC = "experiment = $experiment AND paper = $paper AND rubric_id = $rubric_id"
-_VERDICTS = f"""
-    SELECT candidate, content_hash, criterion_id, verdict, reasoning
-    FROM judgments
-    JOIN (SELECT experiment, paper, candidate, content_hash FROM candidates)
-        USING (experiment, paper, candidate)
-    JOIN (SELECT experiment, paper, rubric_id, criterion_id, position FROM criteria)
-        USING (experiment, paper, rubric_id, criterion_id)
-    WHERE {_OF_RUBRIC} ORDER BY candidate, position
-"""
-_CITATIONS = f"""
-    SELECT candidate, criterion_id, path, start_line, end_line, quote, holds
-    FROM citations WHERE {_OF_RUBRIC} ORDER BY path, start_line
-"""
 
 
-def export_rubric(database: Path, experiment: str, rubric_id: str) -> list[dict[str, Any]]:
-    with reading(database) as connection:
-        return rubric_sheet(*_rubric(connection, experiment, rubric_id))
+def rubric_rows(project: Project, results: Published, row: RubricRow) -> list[SheetRow]:
+    subject, rubric = _subject(project, results, row), results.rubric(row)
+    stored = (r for folder in subject.folders(project) for r in reviewed_rubrics(folder))
+    conflicts = {rubric_digest(r.rubric): r.conflicts for r in stored}.get(rubric_digest(rubric))
+    return rubric_sheet(subject, rubric, conflicts or [])
 
 
-def export_verdicts(
-    database: Path, experiment: str, rubric_id: str, candidates: Sequence[str] = ()
-) -> list[dict[str, Any]]:
-    """For the named candidates, or for all."""
-    with reading(database) as connection:
-        subject, rubric = _rubric(connection, experiment, rubric_id)
-        judged = connection.execute(_VERDICTS, subject.model_dump()).fetchall()
-        citations = _citations(connection, subject)
-    if not judged:
-        raise InputError(f"{database}: no candidate was judged against {rubric_id}")
+def verdict_rows(
+    project: Project,
+    results: Published,
+    rubrics: Sequence[RubricRow],
+    candidates: Sequence[str],
+    ranked: bool,
+) -> list[SheetRow]:
+    """For the named candidates, or for all. If `ranked`, those most worth a look come first."""
+    found = [each for row in rubrics for each in _verdict_rows(project, results, row)]
+    if not found:
+        raise InputError(f"no candidate was judged against {rubrics[0].rubric_id}")
     for name in candidates:
-        _require(name, sorted({row[0] for row in judged}), "judged candidate")
-    criteria = {criterion.id: criterion for criterion in rubric.criteria}
-    rows = []
-    for candidate, content_hash, id_, verdict, reasoning in judged:
-        if candidates and candidate not in candidates:
-            continue
-        criterion = criteria[id_]
-        origin = VerdictOrigin(
-            sheet_version=1,
-            subject=subject,
-            id=id_,
-            text=criterion.text,
-            candidate=candidate,
-            candidate_hash=content_hash,
-            verdict=verdict,
-        )
-        context = " > ".join(branch.text for branch in criterion.ancestors[1:])
-        rows.append(
-            {"candidate": candidate, "id": id_, "text": criterion.text}
-            | {"verdict": verdict, "confirmed": None, "note": None}
-            | {"reasoning": reasoning[:_SHOWN_CHARACTERS]}
-            | {"citations": "\n".join(citations[candidate, id_])[:_SHOWN_CHARACTERS]}
-            | ({"part of": context[:_SHOWN_CHARACTERS]} if rubric.scale == "tree" else {})
-            | {"origin": origin_cell(origin)}
-        )
-    return rows
+        require(name, sorted({row["candidate"] for _, row in found}), "judged candidate")
+    if ranked:
+        found.sort(key=lambda each: -each[0])
+    rows = [row for _, row in found if not candidates or row["candidate"] in candidates]
+    unused = {"part of", "quote", "place", "reviews"} - {n for r in rows for n in r if r[n]}
+    return [{name: row[name] for name in row if name not in unused} for row in rows]
 
 
-def _rubric(
-    connection: duckdb.DuckDBPyConnection, experiment: str, rubric_id: str
-) -> tuple[Subject, Rubric]:
-    listed = connection.execute(
-        "SELECT experiment, rubric_id, paper, scale FROM rubrics WHERE n_criteria > 0 ORDER BY ALL"
-    ).fetchall()
-    _require(experiment, sorted({row[0] for row in listed}), "experiment")
-    rubrics = {row[1]: row[2:] for row in listed if row[0] == experiment}
-    _require(rubric_id, list(rubrics), "rubric")
-    paper, scale = rubrics[rubric_id]
-    subject = Subject(experiment=experiment, paper=paper, rubric_id=rubric_id)
-    names = [field.name for field in fields(CriterionRow)]
-    query = f"SELECT {', '.join(names)} FROM criteria WHERE {_OF_RUBRIC}"
-    found = connection.execute(query, subject.model_dump()).fetchall()
-    rows = (CriterionRow(**dict(zip(names, values, strict=True))) for values in found)
-    return subject, rubric_from_rows(rows, scale)
+def _subject(project: Project, results: Published, row: RubricRow) -> Subject:
+    title = paper.title if (paper := results.papers.get(row.paper)) else None
+    folders = sorted((project.reviews / results.experiment).glob("*/"))
+    gone = (folder for folder in folders if title and folder.name not in results.papers)
+    return Subject(
+        experiment=results.experiment,
+        paper=row.paper,
+        rubric_id=row.rubric_id,
+        parent_hash=results.original(row).content_hash or None,
+        title=title,
+        former_names=tuple(folder.name for folder in gone if title_in(folder) == title),
+    )
 
 
-def _citations(
-    connection: duckdb.DuckDBPyConnection, subject: Subject
-) -> defaultdict[tuple[str, str], list[str]]:
-    cited = defaultdict(list)
-    found = connection.execute(_CITATIONS, subject.model_dump()).fetchall()
-    for candidate, id_, path, start, end, quote, holds in found:
-        doubt = "" if holds else " (not found there)"
-        cited[candidate, id_].append(f"{path}:{start}-{end}{doubt}: {quote}")
-    return cited
+def _verdict_rows(
+    project: Project, results: Published, row: RubricRow
+) -> Iterator[tuple[float, SheetRow]]:
+    subject, rubric, citations = (
+        _subject(project, results, row),
+        results.rubric(row),
+        results.citations(row),
+    )
+    context, share = contexts(rubric), shares(rubric)
+    hashes = {c.candidate: c.content_hash for c in results.rows(CandidateRow, paper=row.paper)}
+    name = name_and_version(row.rubric_id)[0]
+    opinions = [
+        opinion
+        for folder in subject.folders(project)
+        for opinion in opinions_in(reviewed_verdicts(folder))
+        if name_and_version(opinion.said.rubric_id)[0] == name and opinion.version <= row.version
+    ]
+    for candidate, judgments in results.judgments(row).items():
+        on_it = (o for o in opinions if o.said.is_on(candidate, {hashes[candidate]}, hashes))
+        reviewed = by_criterion(on_it, rubric)
+        for criterion in (c for c in rubric.criteria if c.id in judgments):
+            judgment, said = judgments[criterion.id], standing(reviewed.get(criterion.id, ()))
+            doubt, why = _doubt(judgment, said)
+            origin = VerdictOrigin(
+                sheet_version=2,
+                subject=subject,
+                id=criterion.id,
+                text=criterion.text,
+                context=context[criterion.id],
+                candidate=candidate,
+                candidate_hash=hashes[candidate],
+                verdict=judgment.verdict,
+                reviews=tuple(map(str, said)),
+            )
+            cited = (
+                f"{c.path}:{c.start_line}-{c.end_line}{'' if c.holds else ' (not found there)'}: "
+                + c.quote
+                for c in citations[candidate, criterion.id]
+            )
+            shown = {
+                "reviews": "\n".join(f"{each}. {each.said.note}".strip() for each in said),
+                "reasoning": judgment.reasoning,
+                "citations": "\n".join(cited),
+                "part of": " > ".join(branch.text for branch in criterion.ancestors[1:]),
+                "quote": criterion.quote,
+                "place": criterion.place,
+            }
+            yield (
+                doubt * abs(share[criterion.id]),
+                {"candidate": candidate, "id": criterion.id, "text": criterion.text}
+                | {"verdict": judgment.verdict, "confirmed": None, "note": None}
+                | {column: text[:_SHOWN_CHARACTERS] for column, text in shown.items()}
+                | {"why": why, "share": round(share[criterion.id], 4)}
+                | {"of rubric": row.rubric_id, "origin": origin_cell(origin)},
+            )
 
 
-def _require(name: str, known: list[str], kind: str) -> None:
-    if name not in known:
-        nearest = ", ".join(get_close_matches(name, known, n=5, cutoff=0)) or "none"
-        raise InputError(f"the results have no {kind} named {name!r}; the nearest are: {nearest}")
+def _doubt(judgment: JudgmentRow, said: Sequence[Opinion]) -> tuple[float, str]:
+    """A rough weight for how likely a look is to change the verdict, and the reason."""
+    if said:
+        return (1, "reviewers disagree") if disagree(said) else (0, "reviewed")
+    if judgment.verdict == "error":
+        return 1, "no verdict"
+    signs = {
+        "the votes were split": judgment.agreement is not None and judgment.agreement < 1,
+        "the judge was unsure": judgment.doubtful or judgment.escalated,
+        "no citation holds": judgment.unsupported,
+    }
+    why = "; ".join(sign for sign, holds in signs.items() if holds)
+    return 0.5 if why else 0.1, why

@@ -1,17 +1,22 @@
 """The rows that a reviewer edits, and what the edited rows mean.
 
-Each row's `origin` cell holds where the row came from and what it said, in ASCII. So a sheet can
+Each row's `origin` cell holds where the row came from and what it said. So a sheet can
 be sorted, filtered or renamed, and what a spreadsheet does to a cell is not taken for an edit.
 """
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from rubric_assets.errors import InputError
+from rubric_assets.files import digest
+from rubric_assets.project import Project
+from rubric_assets.review.opinions import plain
 from rubric_assets.review.stored import ReviewedVerdict
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.entries import build_rubric
@@ -31,13 +36,27 @@ class Subject(BaseModel, frozen=True):
     experiment: _FolderName
     paper: _FolderName
     rubric_id: str
+    parent_hash: str | None = None
+    """Of the original, where the rubric is a reviewed version; else its own."""
+    title: str | None = None
+    former_names: tuple[_FolderName, ...] = ()
+    """Of the paper, where it has reviews under them."""
+
+    def folder(self, project: Project) -> Path:
+        return project.reviews / self.experiment / self.paper
+
+    def folders(self, project: Project) -> list[Path]:
+        root = project.reviews / self.experiment
+        return [root / name for name in (*self.former_names, self.paper)]
 
 
 class Origin(BaseModel):
-    sheet_version: Literal[1]
+    sheet_version: Literal[1, 2]
     subject: Subject
     id: str
     text: str
+    as_saved: str = ""
+    """The text unescaped, so that saving does to its letters what it does to the text cell's."""
 
 
 class CriterionOrigin(Origin):
@@ -56,28 +75,37 @@ class VerdictOrigin(Origin):
     candidate: str
     candidate_hash: str
     verdict: Verdict
+    context: str | None = None
+    reviews: tuple[str, ...] = ()
+
+
+_ORIGIN: TypeAdapter[CriterionOrigin | VerdictOrigin] = TypeAdapter(CriterionOrigin | VerdictOrigin)
 
 
 def origin_cell(origin: Origin) -> str:
-    return json.dumps(origin.model_dump(exclude_defaults=True), separators=(",", ":"))
+    cell = json.dumps(origin.model_dump(exclude_defaults=True), separators=(",", ":"))
+    if origin.text.isascii():
+        return cell
+    return f'{cell[:-1]},"as_saved":{json.dumps(plain(origin.text), ensure_ascii=False)}}}'
 
 
 def read_origin(entry: Entry, where: str) -> CriterionOrigin | VerdictOrigin | None:
     """None for a row that the reviewer added."""
     if not (cell := as_text(entry.fields.get("origin"))):
         return None
-    for kind in (CriterionOrigin, VerdictOrigin):
-        try:
-            return kind.model_validate_json(cell)
-        except ValidationError:
-            continue
-    raise InputError(
-        f"{where}: {entry.place}: the origin cell was changed, or a newer release wrote it; "
-        "copy it back from a fresh export"
-    )
+    try:
+        return _ORIGIN.validate_json(cell)
+    except ValidationError:
+        raise InputError(
+            f"{where}: {entry.place}: the origin cell was changed, or a newer release wrote it; "
+            "copy it back from a fresh export"
+        ) from None
 
 
-def rubric_sheet(subject: Subject, rubric: Rubric) -> list[dict[str, Any]]:
+def rubric_sheet(
+    subject: Subject, rubric: Rubric, conflicts: Sequence[tuple[str, str]]
+) -> list[dict[str, Any]]:
+    shown = {c.id: {"quote": c.quote, "place": c.place} for c in rubric.criteria if c.quote}
     tags = {criterion.id: criterion.tags for criterion in rubric.criteria}
     shared = {"subject": subject, "scale": rubric.scale, "digest": rubric_digest(rubric)}
     rows = native_rows(rubric, {})
@@ -85,9 +113,13 @@ def rubric_sheet(subject: Subject, rubric: Rubric) -> list[dict[str, Any]]:
         row.pop("tags", None)
         inferred = bool(row.pop("category_inferred", None))
         origin = CriterionOrigin.model_validate(
-            {"sheet_version": 1, **shared, **row, "weight": Entry("", row).get(fields.WEIGHT)}
+            {"sheet_version": 2, **shared, **row, "weight": Entry("", row).get(fields.WEIGHT)}
             | {"category_inferred": inferred, "tags": tags.get(row["id"], ())}
         )
+        if shown:
+            row |= shown.get(row["id"], {"quote": None, "place": None})
+        if conflicts:
+            row["conflicts"] = "\n".join(said for id_, said in conflicts if id_ == row["id"])
         row["origin"] = origin_cell(origin)
     return rows
 
@@ -98,11 +130,12 @@ def edited_rubric(rows: list[tuple[Entry, CriterionOrigin | None]], where: str) 
     refuse([problem for row in rows if (problem := _row_problem(*row, scale))], where)
     # Where a row was copied to make a new criterion, the one that is unedited keeps the id.
     owners = {origin.id: entry for entry, origin in reversed(rows) if origin}
-    owners |= {o.id: entry for entry, o in reversed(rows) if o and _has_text(entry, o.text)}
+    owners |= {o.id: entry for entry, o in reversed(rows) if o and _has_text(entry, o)}
     entries = [
         _restored(entry, origin, owners[origin.id] is entry) if origin else _added(entry, origins)
         for entry, origin in rows
     ]
+    _name_added(entries)
     emptied = {id_ for id_, origin in origins.items() if origin.category is None}
     rubric = build_rubric(Parsed(_pruned(nested(entries, where), emptied), scale), where)
     return _with_exact_texts(rubric, origins)
@@ -111,7 +144,7 @@ def edited_rubric(rows: list[tuple[Entry, CriterionOrigin | None]], where: str) 
 def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> ReviewedVerdict | None:
     """None for a row that the reviewer neither changed nor confirmed."""
     where = f"{where}: {entry.place}"
-    if not _has_text(entry, origin.text):
+    if not _has_text(entry, origin):
         raise InputError(
             f"{where}: the text is not the one that was judged; sort whole rows only, "
             "and edit criteria in a sheet of the rubric"
@@ -135,6 +168,9 @@ def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> Reviewe
         criterion_text=origin.text,
         verdict=given,
         note=as_text(entry.fields.get("note")),
+        context=origin.context,
+        parent_hash=origin.subject.parent_hash,
+        settles=origin.reviews,
     )
 
 
@@ -151,7 +187,7 @@ def _row_problem(entry: Entry, origin: CriterionOrigin | None, scale: Scale) -> 
 
 def _restored(entry: Entry, origin: CriterionOrigin, keeps_id: bool) -> Entry:
     found = entry.fields | {"id": origin.id if keeps_id else "", "tags": list(origin.tags)}
-    if _has_text(entry, origin.text):
+    if _has_text(entry, origin):
         found["text"] = origin.text
     if "parent" not in found or _same_number(found["parent"], as_number(origin.parent)):
         found["parent"] = origin.parent
@@ -167,6 +203,14 @@ def _added(entry: Entry, origins: dict[str, CriterionOrigin]) -> Entry:
     """A new row does not take an id from an old one."""
     taken = as_text(entry.fields.get("id")) in origins
     return Entry(entry.place, entry.fields | {"id": ""}) if taken else entry
+
+
+def _name_added(entries: list[Entry]) -> None:
+    """By content: by position, two reviewers' new rows would get one id, or a deleted row's."""
+    for entry in entries:
+        if not as_text(entry.get(fields.ID)):
+            content = (plain(as_text(entry.get(names))) for names in (fields.PARENT, fields.TEXT))
+            entry.fields["id"] = f"new-{digest(*content)[:6]}"
 
 
 def _pruned(entries: list[Entry], branch_ids: set[str]) -> list[Entry]:
@@ -199,16 +243,9 @@ def _with_exact_texts(rubric: Rubric, origins: dict[str, CriterionOrigin]) -> Ru
     return replace(rubric, criteria=tuple(criteria))
 
 
-def _has_text(entry: Entry, original: str) -> bool:
-    """But for spacing, and for what a CSV saved or opened as Windows-1252 does to letters."""
-    saved = original.encode("cp1252", "replace").decode("cp1252")
-    opened = original.encode().decode("cp1252", "replace")
-    cell = _words(as_text(entry.get(fields.TEXT)))
-    return any(cell == _words(text) for text in (original, saved, opened))
-
-
-def _words(text: str) -> list[str]:
-    return "".join(letter if letter.isprintable() else " " for letter in text).split()
+def _has_text(entry: Entry, origin: Origin) -> bool:
+    texts = origin.text, origin.as_saved or origin.text
+    return plain(as_text(entry.get(fields.TEXT))) in map(plain, texts)
 
 
 def _same_number(cell: object, number: float) -> bool:

@@ -1,35 +1,49 @@
-"""Imported reviews: one numbered file each under `reviews/<experiment>/<paper>/`."""
+"""Imported reviews: one numbered file each under `reviews/<experiment>/<paper>/`.
+
+What a format 1 file does not say has a default.
+"""
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
-from filelock import FileLock
-from pydantic import BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from rubric_assets.errors import InputError
 from rubric_assets.files import read_text, write_atomic
 from rubric_assets.rubric.documents import load_json
-from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.validation import MAX_MB, validate
 
-_FORMAT_VERSION = 1
-_File = TypeVar("_File", bound=BaseModel)
+_FORMAT_VERSION = 2
+UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-@dataclass(frozen=True)
-class ReviewedRubric:
-    parent_id: str
-    """The id of the original, which is version 1."""
-    version: int
-    rubric: Rubric
+class Review(BaseModel):
     source: str
     """The name of the sheet that was imported."""
+    reviewer: str = Field(default_factory=lambda fields: fields.get("source"))
+    imported_at: AwareDatetime = UNDATED
+    title: str | None = None
+    """The paper's, by which the review follows it to another name."""
+
+
+class ReviewedRubric(Review):
+    parent_id: str
+    """The id of the original, which is version 1."""
+    parent_hash: str | None = None
+    version: int
+    exported_from: str = ""
+    rubric: Rubric
+    """Field for field: our file readers trim texts, which would lose their stored calls."""
+    sheet: Rubric | None = None
+    """What this reviewer's sheet said, where `rubric` holds the edits of others too."""
+    conflicts: list[tuple[str, str]] = Field(default_factory=list)
+    """A row's id, and who said what of it."""
 
 
 @dataclass(frozen=True)
@@ -43,91 +57,56 @@ class ReviewedVerdict:
     criterion_text: str
     verdict: Literal["pass", "fail"]
     note: str
+    context: str | None = None
+    """Tells the criterion from others of the same text."""
+    parent_hash: str | None = None
+    settles: tuple[str, ...] = ()
+    """What others had said, as the reviewer's sheet showed it."""
+
+    def is_on(self, name: str, hashes: Container[str], today: Mapping[str, str]) -> bool:
+        """It follows the content, unless that is still under the name that it had."""
+        stays = self.candidate != name and today.get(self.candidate) == today[name]
+        return self.candidate_hash in hashes and not stays
 
 
-class _RubricFile(BaseModel):
-    parent_id: str
-    version: int
-    source: str
-    rubric: Rubric
-    """Field for field: our file readers trim texts, which would lose their stored calls."""
-
-
-class _VerdictsFile(BaseModel):
+class ReviewedVerdicts(Review):
     verdicts: list[ReviewedVerdict]
 
 
-def reviewed_rubrics(reviews_dir: Path, experiment: str, paper: str) -> list[ReviewedRubric]:
-    """Every reviewed version, oldest first."""
-    found = []
-    for path in _files(reviews_dir / experiment / paper, "rubric"):
-        stored = _load(path, _RubricFile)
-        validate(stored.rubric, str(path))
-        found.append(ReviewedRubric(stored.parent_id, stored.version, stored.rubric, stored.source))
-    return found
+_Kind = TypeVar("_Kind", bound=Review)
+_STEMS: dict[type[Review], str] = {ReviewedRubric: "rubric", ReviewedVerdicts: "verdicts"}
 
 
-def corrected_verdicts(reviews_dir: Path, experiment: str, paper: str) -> list[ReviewedVerdict]:
-    """The latest review of each verdict."""
-    latest = {
-        (c.rubric_id, c.candidate, c.candidate_hash, c.criterion_id, c.criterion_text): c
-        for path in _files(reviews_dir / experiment / paper, "verdicts")
-        for c in _load(path, _VerdictsFile).verdicts
-    }
-    return list(latest.values())
+def reviewed_rubrics(folder: Path) -> list[ReviewedRubric]:
+    """Oldest first. A later file may restate a version."""
+    found = {}
+    for path in _files(folder, ReviewedRubric):
+        review = _load(path, ReviewedRubric)
+        validate(review.rubric, str(path))
+        found[review.parent_id, review.version] = review
+    return list(found.values())
 
 
-@dataclass(frozen=True)
-class PaperReviews:
-    """Adds reviews of one paper. A file, once written, is never changed."""
-
-    reviews_dir: Path
-    experiment: str
-    paper: str
-
-    def add_rubric(self, rubric: Rubric, exported_from: str, source: str) -> tuple[str, bool]:
-        """The id of the version that holds this rubric, and whether it is new."""
-        parent_id = re.sub(r"@v\d+$", "", exported_from)
-        with self._lock():
-            stored = reviewed_rubrics(self.reviews_dir, self.experiment, self.paper)
-            versions = [review for review in stored if review.parent_id == parent_id]
-            for review in versions:
-                if rubric_digest(review.rubric) == rubric_digest(rubric):
-                    return f"{parent_id}@v{review.version}", False
-            version = max((review.version for review in versions), default=1) + 1
-            origin = {"parent_id": parent_id, "version": version, "exported_from": exported_from}
-            self._write("rubric", source, origin | {"rubric": asdict(rubric)})
-        return f"{parent_id}@v{version}", True
-
-    def add_verdicts(
-        self, corrections: Sequence[ReviewedVerdict], source: str
-    ) -> list[ReviewedVerdict]:
-        """Store those that are not in force already, and return them."""
-        with self._lock():
-            in_force = set(corrected_verdicts(self.reviews_dir, self.experiment, self.paper))
-            new = [correction for correction in corrections if correction not in in_force]
-            if new:
-                self._write("verdicts", source, {"verdicts": [asdict(each) for each in new]})
-        return new
-
-    def _lock(self) -> FileLock:
-        self.reviews_dir.mkdir(parents=True, exist_ok=True)
-        return FileLock(self.reviews_dir / ".lock")
-
-    def _write(self, kind: str, source: str, content: dict[str, Any]) -> None:
-        folder = self.reviews_dir / self.experiment / self.paper
-        number = max(map(_number, _files(folder, kind)), default=0) + 1
-        stamp = {
-            "format_version": _FORMAT_VERSION,
-            "source": source,
-            "imported_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        }
-        text = json.dumps(stamp | content, indent=2, ensure_ascii=False)
-        write_atomic(folder / f"{kind}-{number:04}.json", text + "\n")
+def reviewed_verdicts(folder: Path) -> list[ReviewedVerdicts]:
+    return [_load(path, ReviewedVerdicts) for path in _files(folder, ReviewedVerdicts)]
 
 
-def _files(folder: Path, kind: str) -> list[Path]:
-    paths = (p for p in folder.glob(f"{kind}-*.json") if re.fullmatch(rf"{kind}-\d+", p.stem))
+def title_in(folder: Path) -> str | None:
+    """The title of the paper, as the last review of each kind gives it."""
+    last = (_load(path, kind) for kind in _STEMS for path in _files(folder, kind)[-1:])
+    return next((review.title for review in last if review.title), None)
+
+
+def store(folder: Path, review: Review) -> None:
+    """A file, once written, is never changed."""
+    number = max(map(_number, _files(folder, type(review))), default=0) + 1
+    document = {"format_version": _FORMAT_VERSION} | review.model_dump(mode="json")
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    write_atomic(folder / f"{_STEMS[type(review)]}-{number:04}.json", text + "\n")
+
+
+def _files(folder: Path, kind: type[Review]) -> list[Path]:
+    paths = (p for p in folder.glob("*.json") if re.fullmatch(rf"{_STEMS[kind]}-\d+", p.stem))
     return sorted(paths, key=_number)
 
 
@@ -135,15 +114,15 @@ def _number(path: Path) -> int:
     return int(path.stem.rpartition("-")[2])
 
 
-def _load(path: Path, model: type[_File]) -> _File:
+def _load(path: Path, kind: type[_Kind]) -> _Kind:
     document = load_json(read_text(path, MAX_MB), str(path))
-    if not isinstance(document, dict) or document.get("format_version") != _FORMAT_VERSION:
+    if not isinstance(document, dict) or document.get("format_version") not in (1, 2):
         raise InputError(
-            f"{path}: not a review of format version {_FORMAT_VERSION}; "
+            f"{path}: not a review of format version {_FORMAT_VERSION} or earlier; "
             "if a newer release wrote it, upgrade rubric-assets"
         )
     try:
-        return model.model_validate(document)
+        return kind.model_validate(document)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error

@@ -6,7 +6,9 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from rubric_assets.project import Project
-from rubric_assets.review.stored import ReviewedVerdict, corrected_verdicts, reviewed_rubrics
+from rubric_assets.review.opinions import by_criterion, opinions_in, standing
+from rubric_assets.review.stored import reviewed_rubrics, reviewed_verdicts
+from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.warehouse.publish import build_database
 from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables.inputs import CandidateRow
@@ -45,7 +47,7 @@ def database(tmp_path_factory):
             "setting": "s",
             "model": "m",
             "origin": "generated",
-            "content_hash": "",
+            "content_hash": rubric_digest(rubric),
             "call_ids": [],
         }
         rows.append(RubricRow(paper="p", rubric_id=id_, scale=rubric.scale, n_criteria=3, **made))
@@ -77,19 +79,19 @@ def export(project, rubrics):
 def send_back(project, rubrics):
     """Save the rows as Excel's plain CSV does in much of Europe, and import them."""
 
-    def send(rows):
-        with (project.root / "in.csv").open("w", encoding="cp1252", errors="replace") as file:
+    def send(rows, name="in.csv"):
+        with (project.root / name).open("w", encoding="cp1252", errors="replace") as file:
             writer = csv.DictWriter(file, list(rows[0]), delimiter=";")
             writer.writeheader()
             writer.writerows(rows)
-        result = rubrics("review", "import", "in.csv", "--json")
+        result = rubrics("review", "import", name, "--json")
         return json.loads(result.stdout) if result.exit_code == 0 else result.stderr
 
     return send
 
 
 def versions(project):
-    return reviewed_rubrics(project.reviews, "study", "p")
+    return reviewed_rubrics(project.reviews / "study" / "p")
 
 
 @pytest.mark.parametrize("rubric_id", RUBRICS)
@@ -153,10 +155,13 @@ def test_verdicts_are_corrected_or_confirmed_and_the_latest_counts(project, expo
     assert (done["n_corrected"], done["n_confirmed"], done["n_new"]) == (1, 1, 2)
     assert send_back(rows)["n_new"] == 0
     send_back([rows[0] | {"verdict": "fail"}])
-    assert corrected_verdicts(project.reviews, "study", "p") == [
-        ReviewedVerdict(FLAT, "agent", "h", "c1", "=α is set ", "fail", ""),
-        ReviewedVerdict(FLAT, "agent", "h", "c2", "a\r\nb\x08", "pass", "see b.py"),
-    ]
+    opinions = opinions_in(reviewed_verdicts(project.reviews / "study" / "p"))
+    assert {
+        id_: [
+            (each.said.criterion_text, each.said.verdict, each.said.note) for each in standing(on)
+        ]
+        for id_, on in by_criterion(opinions, RUBRICS[FLAT]).items()
+    } == {"c1": [("=α is set ", "fail", "")], "c2": [("a\r\nb\x08", "pass", "see b.py")]}
     assert len(list(project.reviews.rglob("*.json"))) == 2
 
 
@@ -192,9 +197,75 @@ def test_a_review_stored_by_the_first_release_is_read(tmp_path):
     stored = {"format_version": 1, "source": "s.csv", "parent_id": FLAT, "version": 2}
     stored["rubric"] = {"scale": "importance", "criteria": [criterion]}
     (folder / "rubric-0001.json").write_text(json.dumps(stored))
-    [review] = reviewed_rubrics(tmp_path, "study", "p")
+    [review] = reviewed_rubrics(folder)
     assert review.rubric == checklist("importance", [("a", 2, CODE)])
 
 
 def test_a_misspelt_rubric_is_answered_with_the_nearest(project, rubrics):
     assert FLAT in rubrics("review", "export", "study", "p/direct", "--out", "x.csv").stderr
+
+
+def edited(rows, **edits):
+    """By id, what to change; None deletes the row."""
+    return [row | edits.get(row["id"], {}) for row in rows if edits.get(row["id"], {}) is not None]
+
+
+def content(project):
+    return [(c.text, c.weight) for c in versions(project)[-1].rubric.criteria]
+
+
+@pytest.mark.parametrize("typed_id", ["", "c4"])
+def test_two_copies_of_a_rubric_are_merged(project, export, send_back, typed_id):
+    rows, new = export(FLAT), {"id": typed_id, "importance": 2}
+    ann = [*edited(rows, c2={"text": "by Ann"}, c3=None), new | {"text": "Ann's"}]
+    bo = [*edited(rows, c1={"importance": 4}, c2={"importance": 1}), new | {"text": "Bo's"}]
+    send_back(ann, "ann.csv")
+    done = send_back(bo, "bo.csv")
+    assert (done["merged_with"], done["conflicts"]) == (["ann.csv"], [])
+    assert content(project) == [("=α is set ", 4), ("by Ann", 1), ("Ann's", 2), ("Bo's", 2)]
+    assert [each.reviewer for each in versions(project)] == ["ann.csv", "bo.csv"]
+
+    assert send_back(ann, "ann.csv")["is_new"] is False
+    ann[-1]["text"] = "Ann's, mended"
+    assert send_back(ann, "ann.csv")["replaces"] == f"{FLAT}@v2"
+    bo[-1]["importance"] = 5
+    send_back(bo, "bo.csv")
+    assert sorted(content(project))[1:] == [("Ann's, mended", 2), ("Bo's", 5), ("by Ann", 1)]
+
+
+def test_conflicting_edits_are_shown_with_their_authors(project, export, send_back):
+    rows = export(FLAT)
+    send_back(edited(rows, c1={"importance": 1}, c3={"text": "kept"}), "ann.csv")
+    done = send_back(edited(rows, c1={"importance": 2}, c3=None), "bo.csv")
+    assert done["conflicts"] == [
+        "c1: ann.csv says weight 1.0; bo.csv says weight 2.0, which counts",
+        "c3: ann.csv says text 'kept'; bo.csv says delete it, which counts",
+    ]
+    assert [weight for _, weight in content(project)] == [2, 3]
+
+
+def test_a_row_added_to_a_branch_that_another_emptied_keeps_it(project, export, send_back):
+    rows = export(TREE)
+    (leaf,) = (row for row in rows if row["text"] == "a")
+    send_back([row for row in rows if row is not leaf], "ann.csv")
+    done = send_back([*rows, {"text": "d", "weight": 1, "parent": leaf["parent"]}], "bo.csv")
+    found = {c.text: c.ancestors for c in versions(project)[-1].rubric.criteria}
+    assert (done["conflicts"], sorted(found)) == ([], ["b", "d"])
+    assert found["d"] == RUBRICS[TREE].criteria[0].ancestors
+
+
+def test_a_conflict_of_verdicts_lasts_until_someone_who_saw_it_decides(project, export, send_back):
+    rows = export(FLAT, "--verdicts")
+    assert send_back(edited(rows, c1={"confirmed": "yes"}), "ann.csv")["conflicts"] == []
+    done = send_back(edited(rows, c1={"verdict": "fail", "note": "unused"}), "bo.csv")
+    assert done["conflicts"] == [f"{FLAT} on agent, c1: ann.csv: pass; bo.csv: fail, which counts"]
+
+    (project.root / "out.csv").unlink()
+    rows = export(FLAT, "--verdicts")
+    assert rows[0]["reviews"] == "ann.csv: pass.\nbo.csv: fail. unused"
+    assert send_back(edited(rows, c1={"confirmed": "yes"}), "cy.csv")["conflicts"] == []
+
+
+def test_a_missing_verdict_outranks_a_sure_one_of_more_weight(export):
+    rows = export(FLAT, "--limit", "2")
+    assert [(row["id"], row["why"]) for row in rows] == [("c3", "no verdict"), ("c1", "")]
