@@ -22,7 +22,18 @@ _COMMANDS = (
         "sql",
         "show",
     ),
-    *("add", "download", "paper", "generate", "prompt", "lint", "compare", "convert", "review"),
+    *(
+        "add",
+        "download",
+        "paper",
+        "generate",
+        "prompt",
+        "lint",
+        "compare",
+        "convert",
+        "review",
+        "export",
+    ),
     *("evidence", "judge", "score", "mutate"),
 )
 

@@ -17,6 +17,7 @@ from rubric_assets.review.opinions import (
 from rubric_assets.review.published import Published, require
 from rubric_assets.review.sheets import Subject, VerdictOrigin, origin_cell, rubric_sheet
 from rubric_assets.review.stored import reviewed_rubrics, reviewed_verdicts, title_in
+from rubric_assets.rubric.grades import citations_text
 from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.scoring import shares
 from rubric_assets.warehouse.tables.inputs import CandidateRow
@@ -102,15 +103,10 @@ def _verdict_rows(
                 verdict=judgment.verdict,
                 reviews=tuple(map(str, said)),
             )
-            cited = (
-                f"{c.path}:{c.start_line}-{c.end_line}{'' if c.holds else ' (not found there)'}: "
-                + c.quote
-                for c in citations[candidate, criterion.id]
-            )
             shown = {
                 "reviews": "\n".join(f"{each}. {each.said.note}".strip() for each in said),
                 "reasoning": judgment.reasoning,
-                "citations": "\n".join(cited),
+                "citations": citations_text([*map(vars, citations[candidate, criterion.id])]),
                 "part of": " > ".join(branch.text for branch in criterion.ancestors[1:]),
                 "quote": criterion.quote,
                 "place": criterion.place,

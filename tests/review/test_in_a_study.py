@@ -1,0 +1,156 @@
+"""Reviews through changes of a study's files, and everything at once."""
+
+import csv
+import json
+import shutil
+
+import pytest
+from openpyxl import load_workbook
+
+from rubric_assets.api import read_graded, read_paper, read_rubric, score
+from tests.support.embedder import WordEmbedder
+from tests.support.projects import FIRST, SECOND, SmallProject, is_judging
+from tests.support.server import LoopbackServer
+
+REFERENCE = "criterion,importance\nThe method is implemented.,5\nA baseline is implemented.,1\n"
+
+
+def respond(body):
+    if is_judging(body):
+        return json.dumps({"reasoning": "Scripted.", "verdict": "pass"})
+    texts = (f"Step {n} is implemented as {body['model']} has it." for n in (1, 2))
+    criteria = [{"text": t, "importance": 3, "category": "Code Development"} for t in texts]
+    return json.dumps({"criteria": criteria})
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    monkeypatch.setattr("rubric_assets.embedding.CachedEmbedder.embed", WordEmbedder.embed)
+    made = SmallProject(tmp_path, [FIRST], ["complete"])
+    (made.papers / FIRST / "rubric.json").unlink()
+    (made.papers / FIRST / "rubric.csv").write_text(REFERENCE)
+    with LoopbackServer(respond) as server:
+        made.use_endpoint(server)
+        yield made
+
+
+@pytest.fixture
+def review(rubrics, tmp_path):
+    def edit_first_row(*subject, **edit):
+        assert rubrics("review", "export", "small", *subject, "--out", "s.csv").exit_code == 0
+        with (tmp_path / "s.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        with (tmp_path / "s.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows([rows[0] | edit, *rows[1:]])
+        assert "Stored" in rubrics("review", "import", "s.csv", "--reviewer", "Ann").stdout
+        (tmp_path / "s.csv").unlink()
+        return rows
+
+    return edit_first_row
+
+
+def notices(study):
+    return study.column("SELECT message FROM notices WHERE kind = 'review' ORDER BY 1")
+
+
+def reviewed(study):
+    return study.column("SELECT rubric_id FROM rubrics WHERE origin = 'reviewed'")
+
+
+def as_format_1(study):
+    later = ("reviewer", "title", "parent_hash", "sheet", "conflicts", "context", "settles")
+    for path in study.project.reviews.rglob("*.json"):
+        document = json.loads(
+            path.read_text(), object_hook=lambda o: {k: o[k] for k in o if k not in later}
+        )
+        path.write_text(json.dumps(document | {"format_version": 1}))
+
+
+@pytest.mark.parametrize("first_format", [False, True])
+def test_reviews_follow_content_and_the_rest_is_listed(study, review, first_format):
+    study.compute()
+    review(f"{FIRST}/reference", "--verdicts", verdict="fail")
+    review(f"{FIRST}/direct/writer/0", importance=5)
+    if first_format:
+        as_format_1(study)
+
+    inserted = REFERENCE.replace("\n", "\nA plot is drawn.,4\n", 1)
+    (study.papers / FIRST / "rubric.csv").write_text(inserted)
+    for folder in (study.papers, study.candidates):
+        (folder / FIRST).rename(folder / "renamed")
+    (study.candidates / "renamed/complete").rename(study.candidates / "renamed/agent")
+    study.compute()
+    assert study.sql("SELECT candidate, score FROM scores WHERE rubric_id LIKE '%/reference'") == [
+        ("agent", pytest.approx(5 / 10))
+    ]
+    assert (reviewed(study), notices(study)) == (["renamed/direct/writer/0@v2"], [])
+    who = study.column("SELECT reviewer FROM judgments WHERE corrected_from IS NOT NULL")
+    assert who == ["s.csv" if first_format else "Ann"]
+
+    (study.candidates / "renamed/agent/more.py").write_text("x = 1\n")
+    study.compute()
+    assert study.column("SELECT score FROM scores WHERE rubric_id LIKE '%/reference'") == [1]
+    (notice,) = notices(study)
+    assert "'The method is implemented.', no longer applies" in notice
+
+
+@pytest.mark.parametrize("first_format", [False, True])
+def test_a_review_is_not_of_the_next_models_rubric(study, review, first_format):
+    study.compute()
+    review(f"{FIRST}/direct/writer/0", importance=5)
+    if first_format:
+        as_format_1(study)
+    models = study.spec["models"]
+    study.change(models=models | {"writer": models["writer"] | {"model": "another"}})
+    study.compute()
+    (notice,) = notices(study)
+    assert reviewed(study) == []
+    assert f"{FIRST}/direct/writer/0@v2" in notice
+
+    study.change(models=models)
+    study.compute()
+    assert (reviewed(study), notices(study)) == ([f"{FIRST}/direct/writer/0@v2"], [])
+
+
+def test_many_papers_are_reviewed_and_exported_at_once(study, review, rubrics, tmp_path):
+    study.add_paper(SECOND, ["complete"])
+    study.compute()
+    rows = review("--verdicts", verdict="fail")
+    assert {row["of rubric"] for row in rows} == {f"{FIRST}/reference", f"{SECOND}/reference"}
+    assert rows[0]["text"] == "The method is implemented."
+    assert (shares := [float(row["share"]) for row in rows]) == sorted(shares, reverse=True)
+
+    rubrics("review", "export", "small", "*/direct/*", "--out", "sheets")
+    sheets = sorted((tmp_path / "sheets").iterdir())
+    book = load_workbook(sheets[0])
+    book.active["B2"] = "Reworded."
+    book.save(sheets[0])
+    imported = json.loads(rubrics("review", "import", *sheets, "--json").stdout)["sheets"]
+    assert [each["is_new"] for each in imported] == [True, False]
+    study.compute()
+
+    def export(*flags):
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        return rubrics("export", study.spec_path, "--out", "out", *flags, "--json")
+
+    assert len(json.loads(export("--format", "paperbench").stdout)["files"]) == 4
+    folder = tmp_path / "out/direct.writer.0/papers" / FIRST
+    assert read_rubric(folder / "rubric.json").criteria[0].text == "Reworded."
+    assert read_paper(folder).text == read_paper(study.papers / FIRST).text
+    assert "not empty" in rubrics("export", study.spec_path, "--out", "out").stderr
+
+    scores = dict(study.sql("SELECT rubric_id, score FROM scores"))
+    assert scores[f"{FIRST}/reference"] == pytest.approx(1 / 6)
+    for format in ("paperbench", "csv"):
+        files = json.loads(export("--format", format, "--gradings").stdout)["files"]
+        assert len(files) == 4
+        for file in files:
+            assert "Scripted." in (tmp_path / file["path"]).read_text()
+            found = score(*read_graded(tmp_path / file["path"])).value
+            assert found == pytest.approx(scores[file["rubric_id"]])
+
+    refused = export("--format", "nlpcc")
+    assert (refused.exit_code, len(json.loads(refused.stdout)["files"])) == (1, 3)
+    assert SECOND in refused.stderr
