@@ -13,8 +13,8 @@ from rubric_assets.study.judge_eval import JUDGE_EVAL
 from rubric_assets.study.judging import PaperJudging
 from rubric_assets.study.lint import LINT
 from rubric_assets.study.metrics import METRICS
-from rubric_assets.study.reviewed import unapplied
 from rubric_assets.study.study import WHOLE_EXPERIMENT, Stage, Study
+from rubric_assets.study.unapplied import unapplied
 from rubric_assets.warehouse.store import RowType
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow

@@ -232,7 +232,12 @@ class _Writer:
         self._cells[key] = Cell(
             key,
             lambda: Result(rubric_rows(review.rubric, **labels), reading),
-            {"review": reading.hash, "parent": parent.cell.content, "excluded": excluded},
+            {
+                "review": reading.hash,
+                "original": parent.cell.readings,
+                "parent": parent.cell.content,
+                "excluded": excluded,
+            },
         )
 
 

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from rubric_assets.errors import InputError
-from rubric_assets.review.stored import Correction, PaperReviews
+from rubric_assets.review.stored import ReviewedRubric, ReviewedVerdict, ReviewedVerdicts, store
 from rubric_assets.study.judging import judge_choices
 from rubric_assets.study.rubrics import all_rubrics
 from tests.support.projects import FIRST, SECOND, SmallProject
@@ -158,11 +158,11 @@ def test_a_review_judges_only_what_changed_and_its_verdicts_survive(finished, en
         r for r in all_rubrics(finished.study(), FIRST) if r.row.rubric_id == rubric_id
     ).load()
     kept, edited, *rest = original.criteria
-    reviews = PaperReviews(finished.project.reviews, "small", FIRST)
+    reviews = finished.project.reviews / "small" / FIRST
     revised = replace(
         original, criteria=(kept, replace(edited, text="The restart is coded."), *rest)
     )
-    reviews.add_rubric(revised, rubric_id, "sheet.xlsx")
+    store(reviews, ReviewedRubric(source="s.xlsx", parent_id=rubric_id, version=2, rubric=revised))
     verdicts = f"""SELECT verdict, corrected_from FROM judgments WHERE rubric_id LIKE '{rubric_id}%'
         AND candidate = 'complete' AND criterion_id = '{kept.id}'"""
     ((judged, _),) = finished.sql(verdicts)
@@ -170,9 +170,8 @@ def test_a_review_judges_only_what_changed_and_its_verdicts_survive(finished, en
     (files,) = finished.column(
         f"SELECT content_hash FROM candidates WHERE paper = '{FIRST}' AND candidate = 'complete'"
     )
-    reviews.add_verdicts(
-        [Correction(rubric_id, "complete", files, kept.id, kept.text, flipped, "")], "v.csv"
-    )
+    said = ReviewedVerdict(rubric_id, "complete", files, kept.id, kept.text, flipped, "")
+    store(reviews, ReviewedVerdicts(source="v.csv", verdicts=[said]))
     finished.compute()
 
     assert endpoint.requests
