@@ -59,3 +59,20 @@ def test_a_specs_models_are_tried_outside_any_batch(check, server, tmp_path):
     )
     code, _, model = check("s.yaml")
     assert (code, model["model"], model["cost_usd"]) == (0, "writer", pytest.approx(0.03))
+
+
+@pytest.mark.parametrize(
+    ("flags", "calling"),
+    [
+        (["anthropic:m"], {"type": "tool_use", "id": "1", "name": "read_file", "input": {}}),
+        (["m", "--api", "responses"], {"type": "function_call", "call_id": "1"} | CALL["function"]),
+    ],
+)
+def test_other_apis_are_tried_and_shown(check, server, rubrics, monkeypatch, flags, calling):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    ranked = '{"text": "It runs.", "importance": 3}'
+    server.respond = lambda body: calling if "tools" in body else ranked
+    code, statuses, model = check("--model", *flags, "--base-url", server.base_url)
+    assert (code, statuses[:3]) == (0, ["works"] * 3), model["checks"][2]["detail"]
+    shown = json.loads(rubrics("show", model["call_ids"][0], "--json").stdout)
+    assert "ready" in str(shown["messages"]) and "It runs." in shown["reply"]

@@ -10,7 +10,7 @@ from rubric_assets.llm.local.tools import without_tool_roles
 from tests.support.asking import question
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
-LOCAL = {"model": NAME, "provider": "local", "params": {"temperature": 0}}
+LOCAL = {"model": NAME, "provider": "local", "device": "cpu", "params": {"temperature": 0}}
 
 
 class Step(BaseModel):
