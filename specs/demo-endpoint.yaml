@@ -8,7 +8,7 @@ candidates: {path: demo/candidates}
 models:
   # Put in your own prices, in dollars per million tokens.
   writer: {model: gpt-5.4, price: {input: 2.5, output: 15}}
-  grader: {model: gpt-4o-mini, price: {input: 0.15, output: 0.6}, concurrency: 32}
+  grader: {model: gpt-6-luna, price: {input: 0.15, output: 0.6}, concurrency: 32}
 generate:
   models: [writer]
   settings: [direct, example, scaffold, skill, extract]

@@ -20,6 +20,7 @@ _COMMANDS = (
         "cluster",
         "report",
         "sql",
+        "diff",
         "show",
     ),
     *(

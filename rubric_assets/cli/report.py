@@ -18,7 +18,7 @@ from rubric_assets.project import Project
 @click.option(
     "--export",
     type=click.Path(file_okay=False, path_type=Path),
-    help="A folder for each table as CSV, Parquet, Markdown and LaTeX, and each figure as SVG.",
+    help="A folder for each table as CSV, Parquet, Markdown and LaTeX, and figures as PDF and SVG.",
 )
 @json_option
 def report(spec: Path, out: Path | None, export: Path | None, as_json: bool) -> None:

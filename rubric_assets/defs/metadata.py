@@ -26,6 +26,8 @@ _SHOWN = {
     "lint_findings": ("rubric_id", "kind", "message"),
     "scores": ("rubric_id", "candidate", "score", "judged_share", "judge"),
     "judgments": ("rubric_id", "candidate", "criterion_id", "verdict", "finding", "reasoning"),
+    "judge_scores": ("judge_name", "rubric_id", "candidate", "score", "judged_share"),
+    "judge_agreement": ("judge_a", "judge_b", "agreement", "kappa", "ranking_tau"),
     "notices": ("kind", "message"),
     "variants": ("variant", "role", "kind", "description"),
     "trust_figures": ("rubric_id", "figure", "value", "low", "high", "judge"),

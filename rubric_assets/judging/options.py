@@ -29,6 +29,8 @@ class JudgeOptions(Options):
     """A text file with your own rules for a verdict, in place of the built-in ones."""
     code_only: bool = False
     """Judge Code Development criteria alone."""
+    reference: bool = True
+    """Judge the reference rubric too. Correlations need its scores."""
     errors: Literal["fail", "exclude"] = "fail"
     """Whether a criterion without a verdict counts as failed or is left out of the score."""
     grouped: bool = False
@@ -56,7 +58,7 @@ class JudgeOptions(Options):
     def choices(self) -> dict[str, Any]:
         """All that the user chose for verdicts and scores, but for the models."""
         chosen = self.model_dump(
-            exclude={"model", "panel", "escalate_to", "baselines", "instructions"}
+            exclude={"model", "panel", "escalate_to", "baselines", "instructions", "reference"}
         )
         return chosen | ({"instructions": self.instructions_text} if self.instructions else {})
 

@@ -10,6 +10,7 @@ from rubric_assets.llm.config import ModelConfig, NamedModels
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.options import LATEST_SPEC_VERSION, Options, SpecPath, defaults_of
 from rubric_assets.trust.options import TrustOptions
+from rubric_assets.warehouse.tables.judges import HEADLINE_JUDGE
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 NO_MODEL = "none"
@@ -57,6 +58,8 @@ class Spec(Options):
     """Models, under names that the other sections use."""
     generate: GenerateOptions = Field(default_factory=GenerateOptions)
     judge: JudgeOptions = Field(default_factory=JudgeOptions)
+    judges: dict[str, JudgeOptions] = Field(default_factory=dict)
+    """Further judges, by name, of the same rubrics and candidates."""
     judge_eval: EvaluationOptions | None = None
     metrics: MetricOptions = Field(default_factory=MetricOptions)
     trust: TrustOptions | None = None
@@ -84,8 +87,13 @@ class Spec(Options):
         return (skill and skill.model) or self.generate.models[0]
 
     @property
+    def all_judges(self) -> dict[str, JudgeOptions]:
+        return {HEADLINE_JUDGE: self.judge, **self.judges}
+
+    @property
     def used_models(self) -> dict[str, ModelConfig]:
-        names = [*self.generate.models, self.skill_model, *self.judge.model_names]
+        judges = (name for judge in self.all_judges.values() for name in judge.model_names)
+        names = [*self.generate.models, self.skill_model, *judges]
         return {name: self.models[name] for name in names if name in self.models}
 
     @property

@@ -12,8 +12,9 @@ from pydantic_core import ErrorDetails
 from rubric_assets.corpus.discovery import find_papers
 from rubric_assets.errors import InputError
 from rubric_assets.generation.options import SETTINGS
-from rubric_assets.judging.options import SIMILARITY
+from rubric_assets.judging.options import SIMILARITY, JudgeOptions
 from rubric_assets.spec.model import NAME_PATTERN, NO_MODEL, Spec
+from rubric_assets.warehouse.tables.judges import HEADLINE_JUDGE
 
 Place = tuple[str | int, ...]
 
@@ -106,24 +107,35 @@ def _names(spec: Spec) -> Iterator[Problem]:
     for name in spec.models:
         if name.lower() in (NO_MODEL, SIMILARITY):
             yield Problem(("models", name), "this name is reserved; choose another")
+    for name, judge in spec.judges.items():
+        if name.lower() == HEADLINE_JUDGE:
+            yield Problem(("judges", name), "this name is reserved; choose another")
+        elif not re.fullmatch(NAME_PATTERN, name):
+            yield Problem(("judges", name), _NAME_RULE)
+        if judge.baselines:
+            yield Problem(("judges", name, "baselines"), "only `judge` rates without a rubric")
+    # A setting that is newer than a spec takes no name from it.
+    settings = {*(set(SETTINGS) - {"grounded"}), *(each.name for each in spec.generate.settings)}
     for name in spec.imports:
-        if name in SETTINGS or _RESERVED_ROWS.fullmatch(name):
+        if name in settings or _RESERVED_ROWS.fullmatch(name):
             yield Problem(("imports", name), "this name is reserved; choose another")
         elif not re.fullmatch(NAME_PATTERN, name):
             yield Problem(("imports", name), _NAME_RULE)
 
 
 def _models(spec: Spec) -> Iterator[Problem]:
-    judge, skill = spec.judge, spec.generate.skill
+    skill = spec.generate.skill
     uses: list[tuple[Place, str | None]] = [
         *((("generate", "models", n), name) for n, name in enumerate(spec.generate.models)),
         (("generate", "skill", "model"), skill.model if skill else None),
-        (("judge", "model"), judge.model),
-        *((("judge", "panel", n), name) for n, name in enumerate(judge.panel)),
-        (("judge", "escalate_to"), judge.escalate_to),
     ]
+    judges: list[tuple[Place, JudgeOptions]] = [(("judges", n), j) for n, j in spec.judges.items()]
+    for at, judge in ((("judge",), spec.judge), *judges):
+        uses += [((*at, "model"), judge.model), ((*at, "escalate_to"), judge.escalate_to)]
+        uses += [((*at, "panel", n), name) for n, name in enumerate(judge.panel)]
     for place, name in uses:
-        known = [*spec.models, SIMILARITY] if place == ("judge", "model") else list(spec.models)
+        may_be_none = place[0] != "generate" and place[-1] == "model"
+        known = [*spec.models, SIMILARITY] if may_be_none else list(spec.models)
         if name is not None and name not in known:
             yield Problem(place, f"{_unknown('model', name, known)} (see `models`)")
     if spec.budget_usd is not None:

@@ -12,8 +12,8 @@ import yaml
 
 from rubric_assets.files import digest, files_under
 from rubric_assets.generation.checklist import Written
+from rubric_assets.judging.baselines import Rated
 from rubric_assets.judging.verdicts import Citation, Judgment
-from rubric_assets.llm.interface import Answer
 from rubric_assets.rubric.model import Verdict
 from rubric_assets.spec.model import Spec
 from rubric_assets.study.cell import Paid, Reading
@@ -87,10 +87,11 @@ class Format1:
         readers: dict[object, Callable[[StoredCell], object]] = {
             Written: self._written,
             Distilled: self._skill,
+            Rated: self._rating,
             Verdicts: self._labelled if cell.address.asset == "judge_eval" else self._verdicts,
             VariantVerdicts: self._trial,
         }
-        return readers.get(shape, self._rating)(cell)
+        return readers[shape](cell)
 
     def _transcript(self, cell: StoredCell) -> tuple[Any, ...]:
         return tuple(json.loads(row.message) for row in self._rows(cell, written.TranscriptRow))
@@ -104,9 +105,9 @@ class Format1:
         (row,) = self._rows(cell, written.SkillRow)
         return Distilled(row.text, self._transcript(cell), tuple(row.call_ids))
 
-    def _rating(self, cell: StoredCell) -> Answer[float]:
+    def _rating(self, cell: StoredCell) -> Rated:
         (row,) = self._rows(cell, judged.ScoreRow)
-        return Answer(row.score or 0.0, tuple(row.call_ids))
+        return Rated(row.score or 0.0, tuple(row.call_ids))
 
     def _verdicts(self, cell: StoredCell) -> Verdicts | None:
         citations = defaultdict(list)

@@ -9,8 +9,8 @@ from typing import Any
 from rubric_assets.errors import InputError
 from rubric_assets.files import digest
 from rubric_assets.generation.extract import extract
+from rubric_assets.judging.baselines import Rated
 from rubric_assets.judging.verdicts import Judgment
-from rubric_assets.llm.interface import Answer
 from rubric_assets.llm.session import Session
 from rubric_assets.ranges import Range
 from rubric_assets.rubric.model import Rubric
@@ -28,8 +28,7 @@ from rubric_assets.study.judging import (
 )
 from rubric_assets.study.judgment_checks import JUDGMENT_CHECKS
 from rubric_assets.study.paid_work import Verdicts
-from rubric_assets.study.papers import paper_cell
-from rubric_assets.study.references import REFERENCES
+from rubric_assets.study.references import REFERENCE, REFERENCES
 from rubric_assets.study.reviewed import Correction, corrections
 from rubric_assets.study.rubrics import RUBRICS, all_rubrics, to_be_written
 from rubric_assets.study.stored_rubrics import StoredRubric
@@ -39,58 +38,50 @@ from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import CitationRow, JudgmentRow, ScoreRow
+from rubric_assets.warehouse.tables.judges import JudgeScoreRow
 from rubric_assets.warehouse.tables.written import RubricRow
 
 _SAMPLED_CRITERIA = 24
 _SAMPLING_ERROR = Range(0.6, 1.4)
 
 
-def _key(rubric_id: str, candidate: CandidateRow) -> str:
-    return f"{rubric_id} on {candidate.candidate}"
+def judged_rubrics(judging: PaperJudging) -> list[StoredRubric]:
+    rubrics = all_rubrics(judging.study, judging.paper_id)
+    reference = f"{judging.paper_id}/{REFERENCE}"
+    if judging.options.reference:
+        return rubrics
+    return [each for each in rubrics if reference not in (each.row.rubric_id, each.row.parent_id)]
 
 
 def _plan(study: Study, paper: str) -> list[Cell]:
     judging, options = PaperJudging(study, JUDGMENTS.name, paper), study.spec.judge
-    rubrics, candidates = all_rubrics(study, paper), study.stored(CANDIDATES, paper)
+    rubrics, candidates = judged_rubrics(judging), study.rows(CANDIDATES, paper, CandidateRow)
     baselines = options.baselines if candidates else ()
     header = {"model": options.model or NO_MODEL, "excluded": excluded_reason(study, paper)}
     cells = [
         Cell(f"{paper}/{b}", partial(_baseline_header, paper, b, **header), header)
         for b in baselines
     ]
-    method, calls_model = judging.described.method, bool(options.voters)
     # Candidate by candidate, so that each repository is read and indexed once.
-    for files in candidates:
-        (candidate,) = study.store.rows(files, CandidateRow)
-        built_on = {"paper": paper_cell(study, paper), "candidate": files}
+    for candidate in candidates:
         for rubric in rubrics:
-            ask = partial(_judge, judging, rubric, candidate)
-            on = built_on | {"rubric": rubric.cell}
-            paid = Paid(Verdicts, ask, on, judge_choices, method, calls_model)
+            key, paid = judging.verdicts(rubric, candidate)
             corrected = corrections(study, paper, rubric, candidate)
             inputs = {
                 "criteria": rubric.row.content_hash,
                 "corrections": digest({id_: asdict(c) for id_, c in corrected.items()}),
                 "errors": options.errors,
+                "among_judges": bool(study.spec.judges),
             }
             rows = partial(_rows, judging, rubric, candidate, corrected)
-            cells.append(Cell(_key(rubric.row.rubric_id, candidate), rows, inputs, paid))
+            cells.append(Cell(key, rows, inputs, paid))
         for baseline in baselines:
             rate = partial(_rate, judging, baseline, candidate)
             rating_method = judging.described.rating_method(baseline)
-            rated = Paid(Answer[float], rate, built_on, judge_choices, rating_method)
+            rated = Paid(Rated, rate, judging.built_on(candidate), judge_choices, rating_method)
             row = partial(_rating_rows, study, baseline, candidate)
-            cells.append(Cell(_key(f"{paper}/{baseline}", candidate), row, paid=rated))
+            cells.append(Cell(judging.key(f"{paper}/{baseline}", candidate), row, paid=rated))
     return cells
-
-
-async def _judge(
-    judging: PaperJudging, stored: StoredRubric, candidate: CandidateRow, session: Session
-) -> Verdicts:
-    rubric, repository = as_judged(judging.options, stored), await judging.repository(candidate)
-    return Verdicts.of(
-        rubric, await judging.judge(session).judge(rubric, repository, judging.paper)
-    )
 
 
 def _rows(
@@ -112,7 +103,7 @@ def _rows(
             rubric_id,
             final[-1],
             corrected_from=None if final[-1] is judgment else judgment.verdict,
-            reviewer=getattr(correction, "reviewer", None),
+            reviewer=(correction and correction.reviewer) or None,
             method=record.method,
         )
         if correction and correction.own:
@@ -131,6 +122,11 @@ def _rows(
                 )
             )
     score = judging.score_row(rubric_id, rubric, candidate.candidate, final, record.method)
+    if judging.study.spec.judges:  # To compare judges, each stands without the reviews.
+        own = judging.score_row(
+            rubric_id, rubric, candidate.candidate, verdicts.on(rubric), record.method
+        )
+        rows.append(JudgeScoreRow.of(judging.name, own))
     return Result(
         [*rows, score], None, unjudged(final), verdicts.all_failed and score.score is None
     )
@@ -188,13 +184,13 @@ def _baseline_header(paper: str, baseline: str, model: Any, excluded: str | None
 
 async def _rate(
     judging: PaperJudging, baseline: str, candidate: CandidateRow, session: Session
-) -> Answer[float]:
+) -> Rated:
     repository = await judging.repository(candidate)
     return await judging.judge(session).rate(baseline, repository, judging.paper)
 
 
 def _rating_rows(
-    study: Study, baseline: str, candidate: CandidateRow, rating: Answer[float], record: PaidRecord
+    study: Study, baseline: str, candidate: CandidateRow, rating: Rated, record: PaidRecord
 ) -> list[Row]:
     return [
         ScoreRow(
@@ -204,6 +200,7 @@ def _rating_rows(
             judge=study.spec.models[study.spec.judge.voters[0]].model,
             score=rating.value,
             judged_share=1.0,
+            reasoning=rating.reasoning or None,
             method=record.method,
             call_ids=list(rating.call_ids),
         )
@@ -211,18 +208,24 @@ def _rating_rows(
 
 
 def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
-    if not study.spec.judge.voters or study.blocker(JUDGMENTS, paper):
+    return forecast_verdicts(PaperJudging(study, JUDGMENTS.name, paper), JUDGMENTS, session)
+
+
+def forecast_verdicts(judging: PaperJudging, stage: Stage, session: Session) -> Iterator[Forecast]:
+    study, paper, seen = judging.study, judging.paper_id, set[str]()
+    if not judging.options.voters or study.blocker(stage, paper):
         return
-    judging, seen = PaperJudging(study, JUDGMENTS.name, paper), set[str]()
-    judge, pending = judging.judge(session), {cell.key for cell in study.pending(JUDGMENTS, paper)}
+    judge, pending = judging.judge(session), {cell.key for cell in study.pending(stage, paper)}
     known, stand_ins = rubrics_to_price(judging)
     for candidate in study.rows(CANDIDATES, paper, CandidateRow):
-        for rubric_id, rubric in known.items():
-            if _key(rubric_id, candidate) in pending:
-                calls = judge.planned_calls(rubric, judging.read(candidate), judging.paper)
+        for stored, rubric in known:
+            if judging.key(stored.row.rubric_id, candidate) in pending:
+                files = judging.read(candidate)
+                earlier = judging.earlier(stored, candidate, files)
+                calls = judge.planned_calls(rubric, files, judging.paper, earlier=earlier)
                 yield from forecast_judging(calls, study.spec, session, seen)
-        for baseline in study.spec.judge.baselines:
-            if _key(f"{paper}/{baseline}", candidate) in pending:
+        for baseline in judging.options.baselines:
+            if judging.key(f"{paper}/{baseline}", candidate) in pending:
                 calls = judge.planned_rating(baseline, judging.read(candidate), judging.paper)
                 yield from forecast_judging(calls, study.spec, session, seen)
         for sample, factor in stand_ins:
@@ -230,20 +233,22 @@ def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
             yield from (f.times(factor) for f in forecast_judging(calls, study.spec, None, set()))
 
 
-def rubrics_to_price(judging: PaperJudging) -> tuple[dict[str, Rubric], list[tuple[Rubric, Range]]]:
+def rubrics_to_price(
+    judging: PaperJudging,
+) -> tuple[list[tuple[StoredRubric, Rubric]], list[tuple[Rubric, Range]]]:
     """The rubrics that stay, and stand-ins for the others, each with how many times it counts.
 
     Criteria that do not exist yet are priced like a sample of the paper's own statements.
     """
     study, paper = judging.study, judging.paper_id
-    known, stand_ins = {}, []
-    for stored in all_rubrics(study, paper):
+    known, stand_ins = [], []
+    for stored in judged_rubrics(judging):
         with suppress(InputError):  # `plan` names it
             rubric = as_judged(judging.options, stored)
             if study.is_due(stored.cell):
                 stand_ins.append((rubric, _SAMPLING_ERROR))
             else:
-                known[stored.row.rubric_id] = rubric
+                known.append((stored, rubric))
     expected = [
         estimate.criteria
         for assignment, estimate in to_be_written(study, paper)
@@ -272,7 +277,12 @@ JUDGMENTS = Stage(
     needs=(REFERENCES, CANDIDATES, RUBRICS),
     checks=JUDGMENT_CHECKS,
     applies=lambda spec: spec.candidates is not None,
-    options=lambda spec: [judge_choices(spec), spec.judge.baselines, spec.judge.errors],
+    options=lambda spec: [
+        judge_choices(spec),
+        spec.judge.baselines,
+        spec.judge.errors,
+        spec.judge.reference,
+    ],
     models=judge_models,
     forecast=_forecast,
 )

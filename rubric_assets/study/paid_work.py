@@ -23,6 +23,8 @@ class Verdicts:
     texts: list[str]
     """The criteria as they were judged."""
     judgments: list[Judgment]
+    marks: dict[str, str] = field(default_factory=dict)
+    """Of the files, for a judge that keeps the verdicts which a change cannot affect."""
 
     @classmethod
     def of(cls, rubric: Rubric, judgments: Sequence[Judgment]) -> "Verdicts":

@@ -49,6 +49,6 @@ def _cost(study: Study, forecast: Forecast) -> Range | None:
         forecast.input_tokens,
         forecast.output_tokens,
     )
-    low = config.cost(round(read.low), round(written.low))
+    low = config.cost(round(read.low), round(written.low), round(forecast.cached_tokens.low))
     high = config.cost(round(read.high), round(written.high))
     return None if low is None or high is None else Range(low, high)

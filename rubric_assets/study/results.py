@@ -1,25 +1,34 @@
 """The last stage, with statistics over all papers; and the order of those before it."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from rubric_assets.corpus.discovery import unmatched_candidates
+from rubric_assets.embedding import open_embedder
 from rubric_assets.files import digest
 from rubric_assets.judging.evaluation import metric_rows
+from rubric_assets.judging.evaluation.comparison import comparison_rows
 from rubric_assets.metrics.rows import summary_rows
 from rubric_assets.metrics.systems import system_rows
+from rubric_assets.metrics.unrelated import MOST_PAPERS, unrelated_rows
 from rubric_assets.study.cell import Cell
 from rubric_assets.study.execution import is_batched
 from rubric_assets.study.judge_eval import JUDGE_EVAL
+from rubric_assets.study.judges import JUDGES
 from rubric_assets.study.judging import PaperJudging
 from rubric_assets.study.lint import LINT
 from rubric_assets.study.metrics import METRICS
+from rubric_assets.study.references import REFERENCES
+from rubric_assets.study.stored_rubrics import stored_rubrics
 from rubric_assets.study.study import WHOLE_EXPERIMENT, Stage, Study
 from rubric_assets.study.unapplied import unapplied
 from rubric_assets.warehouse.store import RowType
 from rubric_assets.warehouse.tables import Row
 from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
 from rubric_assets.warehouse.tables.inputs import CandidateRow
-from rubric_assets.warehouse.tables.judged import ScoreRow
+from rubric_assets.warehouse.tables.judged import JudgmentRow, ScoreRow
+from rubric_assets.warehouse.tables.judges import HEADLINE_JUDGE, JudgeScoreRow, JudgeVerdictRow
 from rubric_assets.warehouse.tables.measured import MetricRow
 from rubric_assets.warehouse.tables.provenance import ExperimentRow, NoticeRow
 from rubric_assets.warehouse.tables.written import RubricRow
@@ -40,13 +49,13 @@ def _plan(study: Study, _: str) -> list[Cell]:
         min_judged=study.spec.metrics.min_judged,
         missing_submission=study.spec.metrics.missing_submission,
     )
-    notices = [NoticeRow(kind="review", message=message) for message in unapplied(study)]
+    notices = [NoticeRow(kind=kind, message=message) for kind, message in _notices(study)]
     inputs = {
         "cells": digest(
             [cell.content for stage in RESULTS.ancestors for cell in study.current(stage)]
         ),
         "options": study.spec.metrics.model_dump(mode="json"),
-        "judge": experiment.judge,
+        "judges": [experiment.judge, *study.spec.judges],
     }
     return [
         Cell("experiment", lambda: [experiment], {"row": digest(vars(experiment))}),
@@ -55,13 +64,49 @@ def _plan(study: Study, _: str) -> list[Cell]:
     ]
 
 
+def _notices(study: Study) -> Iterator[tuple[str, str]]:
+    yield from (("review", message) for message in unapplied(study))
+    if candidates := study.spec.candidates:
+        for path in unmatched_candidates(candidates.path, study.sources):
+            yield (
+                "candidates",
+                f"{candidates.path.name}/{path.name} matches no paper, and is not judged",
+            )
+    for name in study.spec.all_judges if candidates or study.spec.judge_eval else ():
+        if notice := PaperJudging(study, RESULTS.name, WHOLE_EXPERIMENT, name).described.notice:
+            yield "judge", notice
+
+
 def _statistics(study: Study, judge: str) -> list[Row]:
     def every(row_type: type[RowType]) -> list[RowType]:
         cells = (cell for stage in RESULTS.ancestors for cell in study.current(stage))
         return [row for cell in cells for row in study.store.rows(cell, row_type)]
 
-    rows = summary_rows(every(RubricRow), every(MetricRow), every(ScoreRow), study.spec.metrics)
+    metrics = every(MetricRow)
+    rows = summary_rows(every(RubricRow), metrics, every(ScoreRow), study.spec.metrics)
     rows += system_rows(every(RubricRow), every(CandidateRow), every(ScoreRow), study.spec.metrics)
+    # Only papers whose criteria were compared, so that nothing is embedded for this alone.
+    compared = {row.paper for row in metrics if row.threshold is not None}
+    references = {
+        paper: rubric.load()
+        for paper in sorted(compared)[:MOST_PAPERS]
+        for rubric in stored_rubrics(study, REFERENCES, paper)
+        if rubric.row.origin == "reference"
+    }
+    options = study.spec.metrics
+    rows += unrelated_rows(references, open_embedder(options.embedding), options.headline_threshold)
+    if study.spec.judges:
+        verdicts: dict[str, dict[tuple[str, str, str], str]] = {
+            n: {} for n in study.spec.all_judges
+        }
+        for j in every(JudgmentRow):
+            place = j.rubric_id, j.candidate, j.criterion_id
+            verdicts[HEADLINE_JUDGE][place] = j.corrected_from or j.verdict
+        for v in every(JudgeVerdictRow):
+            verdicts[v.judge_name][v.rubric_id, v.candidate, v.criterion_id] = v.verdict
+        rows += comparison_rows(
+            every(RubricRow), verdicts, every(JudgeScoreRow), options.min_judged
+        )
     labelled = every(JudgeLabelRow)
     return [*rows, *(metric_rows(judge, labelled) if labelled else ())]
 
@@ -70,7 +115,7 @@ RESULTS = Stage(
     "results",
     "Means, intervals and tests over all papers, published with all else as results.duckdb.",
     _plan,
-    needs=(METRICS, LINT, JUDGE_EVAL),
+    needs=(METRICS, LINT, JUDGES, JUDGE_EVAL),
     per_paper=False,
     options=lambda spec: spec.model_dump(mode="json"),
 )

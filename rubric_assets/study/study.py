@@ -122,12 +122,13 @@ class Study:
         write_atomic(self.project.skill_choice(self.spec.name), json.dumps(choice))
 
     def session(self, warn: Callable[[str], None] = lambda _: None, **overrides: Any) -> Session:
+        flags: dict[str, Any] = {"offline": self.mode.offline, "ask_again": self.mode.ask_again}
         return Session(
             self.project.responses,
             experiment=self.spec.name,
             budget_usd=self.spec.budget_usd,
             warn=warn,
-            **{"offline": self.mode.offline, "ask_again": self.mode.ask_again} | overrides,
+            **flags | overrides,
         )
 
     def partitions(self, stage: Stage) -> list[str]:

@@ -25,10 +25,9 @@ from rubric_assets.study.judging import (
     judge_models,
     unjudged,
 )
-from rubric_assets.study.judgments import JUDGMENTS, rubrics_to_price
+from rubric_assets.study.judgments import JUDGMENTS, judged_rubrics, rubrics_to_price
 from rubric_assets.study.paid_work import VariantVerdicts, Verdicts
-from rubric_assets.study.papers import PARSED_PAPERS, paper_cell
-from rubric_assets.study.rubrics import all_rubrics
+from rubric_assets.study.papers import PARSED_PAPERS
 from rubric_assets.study.stored_rubrics import StoredRubric
 from rubric_assets.study.study import Stage, Study
 from rubric_assets.trust.options import TrustOptions
@@ -36,7 +35,7 @@ from rubric_assets.trust.rejudging import plan_rejudging
 from rubric_assets.trust.rows import trial_rows, variant_rows
 from rubric_assets.trust.trial import Trial, run_trial
 from rubric_assets.trust.variants.deriving import Role, Variant, Variants, derive_variants
-from rubric_assets.warehouse.store import PaidRecord, StoredCell
+from rubric_assets.warehouse.store import PaidRecord
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.mutated import VariantRow
 
@@ -50,12 +49,6 @@ class _VariantJudging(PaperJudging):
         self.trust = options
         self._derive = cache(self._derived)
         self._deriving = threading.Lock()
-
-    @property
-    def built_on(self) -> dict[str, StoredCell]:
-        files = self.study.cell(CANDIDATES, self.paper_id, self.good.candidate)
-        assert files
-        return {"paper": paper_cell(self.study, self.paper_id), "candidate": files}
 
     def variants(self) -> Variants:
         with self._deriving:
@@ -86,7 +79,9 @@ def _variant_options(spec: Spec) -> object:
 
 def _plan_variants(study: Study, paper: str) -> list[Cell]:
     if judging := _judging(study, paper):
-        inputs: dict[str, object] = {name: cell.content for name, cell in judging.built_on.items()}
+        inputs: dict[str, object] = {
+            name: cell.content for name, cell in judging.built_on(judging.good).items()
+        }
         inputs["options"] = [_variant_options(study.spec), judging.trust.rungs_as_candidates]
         return [Cell(judging.good.candidate, partial(_variant_rows, judging), inputs)]
     options = study.spec.trust
@@ -121,7 +116,7 @@ def _variant_rows(judging: _VariantJudging) -> Result:
                 )
             )
     made = digest([(row.variant, row.content_hash) for row in rows if isinstance(row, VariantRow)])
-    editions = [cell.edition for cell in judging.built_on.values()]
+    editions = [cell.edition for cell in judging.built_on(judging.good).values()]
     return Result(rows, Reading(made, digest(editions, _variant_options(judging.study.spec))))
 
 
@@ -152,13 +147,13 @@ def _plan_trust(study: Study, paper: str) -> list[Cell]:
             Paid(
                 VariantVerdicts,
                 partial(_try_rubric, judging, stored),
-                judging.built_on | {"rubric": stored.cell, "variants": derived},
+                judging.built_on(judging.good) | {"rubric": stored.cell, "variants": derived},
                 _trust_choices,
                 method,
                 calls_model,
             ),
         )
-        for stored in all_rubrics(study, paper)
+        for stored in judged_rubrics(judging)
     ]
 
 
@@ -225,8 +220,8 @@ def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
         return
     pending, seen = {cell.key for cell in study.pending(TRUST, paper)}, set[str]()
     known, stand_ins = rubrics_to_price(judging)
-    for rubric_id, rubric in known.items():
-        if rubric_id in pending:
+    for stored, rubric in known:
+        if stored.row.rubric_id in pending:
             calls = _further_calls(judging, rubric, session)
             yield from forecast_judging(calls, study.spec, session, seen)
     for sample, factor in stand_ins:

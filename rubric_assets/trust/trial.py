@@ -72,7 +72,7 @@ async def run_trial(
     exact: bool = False,
     together: bool = False,
 ) -> Trial:
-    """`together` asks about all variants at once, for a batch, at the price of memory."""
+    """`together` asks about all variants at once, for deferred calls, at the price of memory."""
     base = variants.original
     original = await judge.judge(rubric, base, paper)
     plans = await in_background(

@@ -152,6 +152,12 @@ class ResultStore:
     def find_paid(self, address: Address, paid_id: str) -> PaidRecord | None:
         return _load(self._partition(address) / f"{paid_id}.paid.json", PaidRecord)
 
+    def paid_records(self, address: Address) -> Iterator[PaidRecord]:
+        """The latest first."""
+        paths = self._partition(address).glob("*.paid.json")
+        latest_first = sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True)
+        return filter(None, (_load(path, PaidRecord) for path in latest_first))
+
     def save_paid(
         self, address: Address, paid_id: str, work: str, facts: Mapping[str, Any]
     ) -> PaidRecord:
@@ -195,7 +201,20 @@ class ResultStore:
         return _load(self.folder / "current.json", Manifest)
 
     def save_manifest(self, manifest: Manifest) -> None:
+        """The one that it replaces is kept as an earlier run, if rubrics or scores differ."""
+        earlier = self.manifest()
+        if earlier and _outcome(earlier) and _outcome(earlier) != _outcome(manifest):
+            write_atomic(
+                self.folder / "runs" / f"{self.count_runs()}.json", earlier.model_dump_json()
+            )
         write_atomic(self.folder / "current.json", manifest.model_dump_json())
+
+    def count_runs(self) -> int:
+        """The current one is the last."""
+        return 1 + max((int(path.stem) for path in self.folder.glob("runs/[0-9]*.json")), default=0)
+
+    def run(self, number: int) -> Manifest | None:
+        return _load(self.folder / "runs" / f"{number}.json", Manifest)
 
     def lock(self, address: Address) -> FileLock:
         """Two runs that reach the same partition take turns, and the second finds it done."""
@@ -207,6 +226,11 @@ class ResultStore:
     def _partition(self, address: Address) -> Path:
         # Quoted, because DuckDB reads `*` and `[` in a file's name as a pattern.
         return self.folder / address.asset / quote(address.paper, safe="")
+
+
+def _outcome(manifest: Manifest) -> list[str]:
+    tables = {"criteria", "scores", "judge_scores"}
+    return sorted(cell.content for cell in manifest.cells if tables.intersection(cell.tables))
 
 
 def _load(path: Path, record_type: type[Record]) -> Record | None:

@@ -61,7 +61,7 @@ class NoticeRow(Row):
     """Something that the results leave out, though nothing failed."""
 
     table = "notices"
-    kind: Annotated[str, "review: it does not apply now. candidates: a folder matches no paper."]
+    kind: Annotated[str, "What it is about: review, candidates or judge."]
     message: Annotated[str, "What, and why."]
 
 
