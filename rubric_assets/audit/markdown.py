@@ -1,6 +1,7 @@
 """The statement as Markdown, for an issue or a pull request. Others' text stays text."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
@@ -13,25 +14,45 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|$~&!#]")
 _LINKED = re.compile(r"@(?=\w)|#(?=\d)|:(?=//)|\bwww(?=\.)|\bGH-(?=\d)", re.IGNORECASE)
 _BRIEF_GROUPS = ("not_shown", "met")
 _MOST_SKIPPED = 20
+_ISSUE_CHARACTERS = 65_000  # GitHub refuses a body of more than 65,536.
+_ALL = sys.maxsize
+_DETAIL = ((_ALL, _ALL), (12, _ALL), (6, _ALL), (3, _ALL), (0, _ALL), (0, 20), (0, 5))
 
 
 def as_markdown(statement: Statement) -> str:
-    return "\n\n".join(filter(None, [f"<!-- {GENERATOR} -->", *blocks(statement)])) + "\n"
+    """As full as an issue can hold. What is shortened is the lightest of each group."""
+    for in_full, listed in _DETAIL:
+        shown = filter(None, blocks(statement, in_full, listed))
+        text = "\n\n".join([f"<!-- {GENERATOR} -->", *shown]) + "\n"
+        if len(text) <= _ISSUE_CHARACTERS:
+            break
+    return text
 
 
-def blocks(statement: Statement) -> Iterator[str]:
+def blocks(statement: Statement, in_full: int = _ALL, listed: int = _ALL) -> Iterator[str]:
+    """Of each group, `in_full` entries with their evidence, then `listed` more in a line each."""
     yield from _answer(statement)
+    leading = {entry.id for entry in outline.leading(statement)}
     for key, (title, meaning) in WORDING["groups"].items():
-        entries = [
-            e for e in (*statement.findings, *statement.unscored) if outline.group_of(e) == key
-        ]
-        if entries:
-            yield from (f"## {title} ({len(entries)})", meaning)
-        if key in _BRIEF_GROUPS:
-            yield "\n".join(map(_line, entries))
-        else:
-            yield from (block for entry in entries for block in _entry(entry))
-    yield from _closing(statement)
+        every = (*statement.findings, *statement.unscored)
+        entries = [entry for entry in every if outline.group_of(entry) == key]
+        if not entries:
+            continue
+        yield from (f"## {title} ({len(entries)})", meaning)
+        brief = []
+        for position, entry in enumerate(entries):
+            if entry.id in leading or (position < in_full and key not in _BRIEF_GROUPS):
+                yield from _entry(entry)
+            else:
+                brief.append(_line(entry))
+        if brief and key not in _BRIEF_GROUPS:
+            yield "In brief, to fit an issue. The page and the JSON give the evidence."
+        yield "\n".join(_first(brief, listed))
+    yield from _closing(statement, listed)
+
+
+def _first(lines: Sequence[str], most: int) -> list[str]:
+    return [*lines[:most], *[f"- and {len(lines) - most} more"] * (len(lines) > most)]
 
 
 def _answer(statement: Statement) -> Iterator[str]:
@@ -86,7 +107,9 @@ def _entry(entry: Entry) -> Iterator[str]:
 def _line(entry: Entry) -> str:
     more = [outline.standing_of(entry), *(_place(c) for c in entry.citations[:1] if c.holds)]
     avoided = f"{outline.label_of(entry)}: " if (entry.share or 0) < 0 else ""
-    return " ".join(filter(None, [f"- **{_text(entry.id)}** {avoided}{_text(entry.text)}", *more]))
+    return " ".join(
+        filter(None, [f"- **{_text(entry.id)}** {avoided}{_text(outline.headline(entry))}", *more])
+    )
 
 
 def _code(cited: Cited) -> Iterator[str]:
@@ -101,7 +124,7 @@ def _code(cited: Cited) -> Iterator[str]:
     yield from (_place(cited), f"{fence}\n{body}\n{fence}")
 
 
-def _closing(statement: Statement) -> Iterator[str]:
+def _closing(statement: Statement, listed: int) -> Iterator[str]:
     clashes = [note for note in statement.notes if note.kind == "contradiction"]
     if clashes:
         yield from (f"## {WORDING['contradictions']}", WORDING["not_graded"])
@@ -111,10 +134,9 @@ def _closing(statement: Statement) -> Iterator[str]:
     yield f"## {WORDING['limits']}"
     yield _listed(statement.limits)
     if aside := [note.text for note in statement.notes if note.kind != "contradiction"]:
-        yield from (f"{WORDING['set_aside']}:", _listed(aside))
+        yield from (f"{WORDING['set_aside']}:", _listed(aside, listed))
     if skipped := [f"{file['path']}: {file['reason']}" for file in statement.skipped]:
-        more = [f"and {len(skipped) - _MOST_SKIPPED} more"] * (len(skipped) > _MOST_SKIPPED)
-        yield from (f"{WORDING['skipped']}:", _listed([*skipped[:_MOST_SKIPPED], *more]))
+        yield from (f"{WORDING['skipped']}:", _listed(skipped, _MOST_SKIPPED))
     yield outline.colophon(statement)
 
 
@@ -127,8 +149,8 @@ def _quoted(words: str, place: str) -> str:
     return f"> “{_text(words)}” — {_text(place or 'the paper')}"
 
 
-def _listed(texts: Sequence[str]) -> str:
-    return "\n".join(f"- {_text(text)}" for text in texts)
+def _listed(texts: Sequence[str], most: int = _ALL) -> str:
+    return "\n".join(_first([f"- {_text(text)}" for text in texts], most))
 
 
 def _linked(text: str, url: str) -> str:

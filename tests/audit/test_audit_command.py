@@ -1,12 +1,15 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
+from rubric_assets.audit.markdown import as_markdown
 from rubric_assets.audit.origin import Origin
+from rubric_assets.audit.statement import Entry, Spent, Statement
 from tests.audit.script import CODE, MARKUP, asked_for, git, scripted
 from tests.support.server import error
 
@@ -143,3 +146,24 @@ def test_mistakes_are_refused_before_any_call(audit, rubrics, server):
         assert result.exit_code
         assert message in result.stderr
     assert not server.requests
+
+
+def test_a_long_statement_fits_an_issue_and_keeps_its_answer():
+    findings = tuple(
+        Entry(id=f"c{n}", text="word " * 40, finding="absent", reasoning="why " * 80)
+        for n in range(2000)
+    )
+    failed = tuple(replace(entry, verdict="fail", share=1 / 2000) for entry in findings)
+    empty = dict.fromkeys(("progress", "unscored", "notes", "limits", "skipped", "call_ids"), ())
+    text = as_markdown(
+        Statement(
+            paper={"title": "T"},
+            repository=dict.fromkeys(("name", "url", "commit", "modified")),
+            findings=failed,
+            spent=Spent(1, 1, 1, False, None),
+            **empty | {"score": 0, "judged_share": 1, "rubric": "given", "model": "m", "date": ""},
+        )
+    )
+    assert len(text) < 65_536
+    assert re.findall(r"^### (.*)", text, re.MULTILINE) == ["c0", "c1", "c2", "c3", "c4"]
+    assert "- and 1975 more" in text

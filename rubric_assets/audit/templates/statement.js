@@ -75,7 +75,7 @@ function renderStatement(root, data, options = {}) {
         commit && [" at commit ", Object.assign(el("code", commit.slice(0, 12)), { title: commit })],
         modified && ", with uncommitted changes"),
       el("p.aside", options.disclaimer ?? words.disclaimer, " ",
-        data.model && `Model: ${[data.model, data.date].filter(Boolean).join(", ")}.`));
+        data.model && `Model: ${data.model}. `, data.date && el("span.count", data.date)));
   }
 
   function meter(category) {
@@ -90,7 +90,7 @@ function renderStatement(root, data, options = {}) {
       if (!part.length) continue;
       bar.appendChild(el(`span.is-${group}`)).style.width = `${(100 * sum(part)) / sum(own)}%`;
       const name = group === "doubt" ? "in doubt" : words.labels[group].toLowerCase();
-      counts.push(el("span.count", el(`i.is-${group}`), `${part.length} ${name}`), " ");
+      counts.push(el("span.count", el(`i.is-${group}`), `${name}: ${part.length}`), " ");
     }
     const judged = own.some((entry) => entry.verdict !== "error");
     return el("div.meter",
@@ -191,12 +191,16 @@ function renderStatement(root, data, options = {}) {
     ];
   }
 
-  function show(id) {
-    const { node, fill } = drawn.get(id) ?? {};
-    if (!node) return;
-    root.querySelector(".shown")?.classList.remove("shown");
+  function unfold(id) {
+    const { node, fill } = drawn.get(id);
     fill();
-    node.open = true;
+    return Object.assign(node, { open: true });
+  }
+
+  function show(id) {
+    if (!drawn.has(id)) return;
+    root.querySelector(".shown")?.classList.remove("shown");
+    const node = unfold(id);
     node.classList.add("shown");
     node.scrollIntoView();
   }
@@ -204,7 +208,10 @@ function renderStatement(root, data, options = {}) {
   const page = el("div.statement", header(), answer(), Object.entries(words.groups).map(group), closing());
   root.replaceChildren(page);
   // Paper cannot be unfolded.
-  addEventListener("beforeprint", () => page.querySelectorAll("details.list").forEach((list) => (list.open = true)));
+  addEventListener("beforeprint", () => {
+    for (const entry of entries) if (page.isConnected && CLAIMS.includes(groupOf(entry))) unfold(entry.id);
+    for (const list of page.querySelectorAll("details.list")) list.open = true;
+  });
   if (options.open != null) show(options.open);
   return { show };
 }
