@@ -11,11 +11,15 @@ Fields = dict[str, Any]
 """What a reviewer can say of a row. It is empty for a deleted row."""
 
 
+def _path(criterion: Criterion) -> list[Branch | Criterion]:
+    return [*criterion.ancestors, criterion]
+
+
 def rows_of(rubric: Rubric) -> dict[str, Fields]:
     rows: dict[str, Fields] = {}
     for criterion in with_categories(rubric).criteria:
         parent = None
-        for node in (*criterion.ancestors, criterion):
+        for node in _path(criterion):
             category = criterion.category if node is criterion else None
             rows[node.id] = {"text": node.text, "weight": float(node.weight)}
             rows[node.id] |= {"category": category, "parent": parent}
@@ -71,7 +75,7 @@ def merge(base: Rubric, earlier: Rubric, later: Rubric) -> tuple[Rubric, dict[st
         if row.get("category") and id_ not in parents
     ]
     order = {id_: position for position, id_ in enumerate(merged)}
-    criteria.sort(key=lambda c: [order[node.id] for node in (*c.ancestors, c)])
+    criteria.sort(key=lambda c: [order[node.id] for node in _path(c)])
     return replace(later, criteria=tuple(criteria)), conflicts
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from rubric_assets.llm.store import ResponseStore
@@ -83,7 +84,9 @@ def reviewed_versions(study: Study, paper: str, parent: StoredRubric) -> list[Re
     versions: list[ReviewedRubric] = []
     for review in reviews_of(study, paper, parent):
         original = parent.load()
-        sources = {c.id: {"quote": c.quote, "place": c.place} for c in original.criteria}
+        sources: dict[str, dict[str, Any]] = {
+            c.id: {"quote": c.quote, "place": c.place} for c in original.criteria
+        }
         criteria = tuple(replace(c, **sources.get(c.id, {})) for c in review.rubric.criteria)
         rubric = replace(review.rubric, criteria=criteria, notes=original.notes)
         version = max([review.version, *(each.version + 1 for each in versions)])
