@@ -73,6 +73,15 @@ class TestAsItWasLeft:
             assert set(keys) <= freeze.json_keys(rubrics(*line.split())), line
 
 
+def test_its_paid_work_is_taken_over_and_needs_no_replay(tmp_path):
+    with opened(tmp_path):
+        shutil.rmtree("warehouse/responses/calls")
+        for name in SPECS:
+            assert rubrics("plan", f"specs/{name}.yaml")["calls_high"] == 0
+            assert rubrics("run", f"specs/{name}.yaml", "--offline")["failures"] == []
+        assert_frozen_figures(tmp_path)
+
+
 def test_the_responses_alone_replay_it_offline(tmp_path):
     with opened(tmp_path):
         shutil.rmtree("warehouse/results")
