@@ -80,8 +80,26 @@ class Format1:
             return next((self._rows(b, written.RubricRow)[0].content_hash for b in bases), None)
         if name == "variants":  # They are matched one by one.
             return today.readings[-1]
+        if cell.address.asset == "skill":
+            return self._skill_reading(cell, name, today)
         value = cell.id if name == "files" else cell.inputs.get(name)
         return value[-1] if isinstance(value, list) else value
+
+    def _skill_reading(self, cell: StoredCell, name: str, today: StoredCell) -> object:
+        if name == "example":
+            rows = (
+                row for each in self._of("examples") for row in self._rows(each, written.ExampleRow)
+            )
+            seen = (
+                digest(r.paper, r.checklist)
+                for r in rows
+                if digest(r.checklist) == cell.inputs[name]
+            )
+            return next((each for each in seen if each in today.readings), None)
+        parsed = self._study.store.cells(Address(asset="parsed_papers", paper=cell.key))
+        same = (each for each in parsed if each.inputs["files"] == cell.inputs["files"])
+        hashes = (row.content_hash for each in same for row in self._rows(each, inputs.PaperRow))
+        return next((each for each in hashes if each in today.readings), cell.id)
 
     def _work(self, cell: StoredCell, shape: type) -> object:
         readers: dict[object, Callable[[StoredCell], object]] = {
