@@ -140,7 +140,7 @@ def test_look_ups_end_and_stay_within_the_plan():
     calls = judge.planned_calls(rubric, LARGE)
     first, *others = forecast_calls(calls, {"scripted": model.config}, None, set())
     plan = sum(others, first)
-    judged(judge, rubric, LARGE)
+    assert all(judgment.doubtful for judgment in judged(judge, rubric, LARGE))
     assert [call.request for call in calls] == model.requests[:2]
     assert (plan.calls.low, len(model.requests), plan.calls.high) == (2, 6, 6)
     sent = sum(request_tokens(request, BatchRulings) for request in model.requests)

@@ -116,3 +116,10 @@ def test_a_request_fits_the_context_and_shows_something_whatever_the_repository(
 def test_only_version_1_drops_the_words_of_one_rubrics_phrase():
     assert WORDS.plain_words("mutual information") == ["mutual", "information"]
     assert VERSION_1_WORDS.plain_words("mutual information") == ["mutual"]
+
+
+def test_results_that_do_not_fit_displace_none_of_the_code():
+    files = {f"src/deep/{word(n)}.py": f"{word(n)} = 1\n" * 100 for n in range(10)}
+    files |= {f"accuracy_{n}.log": "accuracy is high\n" * 200 for n in range(50)}
+    view = view_of(Repository("r", files), [Query("The accuracy is high", "result")], 10_000)
+    assert {path[-4:] for path in view.unseen} == {".log"} and len(view.unseen) < 50

@@ -38,8 +38,10 @@ class Voter:
             for vote in cast:
                 query = vote.question.query
                 decided[query] = votes.after(decided.get(query, vote.judgment), vote.judgment)
-            if number <= LOOKUP_ROUNDS:
-                batches = await in_background(self._next_round, cast, number)
+            batches = await in_background(self._next_round, cast, number)
+        # It still wanted to see something, and no round is left.
+        for query in (question.query for batch in batches for question in batch.questions):
+            decided[query] = replace(decided[query], doubtful=True)
         return decided
 
     def _next_round(self, cast: Sequence[_Vote], number: int) -> list[Batch]:

@@ -1,6 +1,6 @@
 """The repository as the judge reads it: a map, then its own code whole and its results.
 
-Where its code fits, the view is the same for every rubric. Otherwise it holds the files that
+Where these fit, the view is the same for every rubric. Otherwise it holds the files that
 matter most to the whole rubric, and each batch of criteria adds its own.
 """
 
@@ -28,6 +28,9 @@ from rubric_assets.judging.reading.sizes import tokens
 
 _MAP_SHARE = 0.07
 _OUTLINE_SHARE = 0.04
+_README_SHARE = 0.05
+_CODE_SHARE = 0.9
+_RESULTS_SHARE = 0.35
 _RESULT_CHARS = (60_000, 20_000, 6000, 2000)
 """Of each log, table or file of data: the first of these with which all of them fit."""
 _LONGEST_CONFIG = 20_000
@@ -55,10 +58,11 @@ class View:
         self._candidates, shelf = self._whatever_is_asked(room - listed)
         outlines = ""
         if shelf is None:
-            shelf = _Shelf(room - reserve - listed - int(room * _OUTLINE_SHARE))
+            free = room - reserve - listed - int(room * _OUTLINE_SHARE)
+            shelf = _Shelf(free)
             ranked = self._ranked(queries)
-            # The README is the key to the names of folders and scripts.
-            shelf.fill(sorted(ranked, key=lambda e: not _is_short_readme(e, room)))
+            first = _first_on_the_shelf(ranked, free)
+            shelf.fill(sorted(ranked, key=lambda excerpt: excerpt not in first))
             left = [excerpt for excerpt in ranked if excerpt not in shelf.taken]
             outlines = _outlines(left, int(room * _OUTLINE_SHARE))
         self._shelf = shelf
@@ -105,7 +109,8 @@ class View:
         ]
         left = room - sum(excerpt.tokens for excerpt in code)
         for chars in _RESULT_CHARS if left >= 0 else ():
-            results = _all_within((abridged(source, chars) for source in bulk), left)
+            most = left if chars == _RESULT_CHARS[-1] else min(left, int(room * _RESULTS_SHARE))
+            results = _all_within((abridged(source, chars) for source in bulk), most)
             if results is not None:
                 return [*code, *results, *others], _Shelf.holding([*code, *results])
         chars = min(_RESULT_CHARS[-2], self._part_chars)
@@ -164,8 +169,15 @@ class _Shelf:
         return excerpt
 
 
-def _is_short_readme(excerpt: Excerpt, room: int) -> bool:
-    return excerpt.path.lower().startswith("readme") and excerpt.tokens < room * _OUTLINE_SHARE
+def _first_on_the_shelf(excerpts: Sequence[Excerpt], room: int) -> set[Excerpt]:
+    """A short README, the key to the files' names; and all own code, if it leaves some room."""
+    own = [e for e in excerpts if not is_peripheral(e.path) and not _is_bulk(e.source)]
+    code = [e for e in own if kind_of(e.path) in ("code", "config")]
+    readmes = [e for e in own if e.path.lower().startswith("readme")]
+    return {
+        *(_all_within(readmes, int(room * _README_SHARE)) or ()),
+        *(_all_within(code, int(room * _CODE_SHARE)) or ()),
+    }
 
 
 def _is_bulk(source: Source) -> bool:
