@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from rubric_assets.audit import outline
+from rubric_assets.audit.formulas import readable
 from rubric_assets.audit.outline import WORDING, percent
 from rubric_assets.audit.statement import GENERATOR, Cited, Entry, Statement
 
@@ -146,7 +147,7 @@ def _place(cited: Cited) -> str:
 
 
 def _quoted(words: str, place: str) -> str:
-    return f"> “{_text(words)}” — {_text(place or 'the paper')}"
+    return f"> “{_text(readable(words))}” — {_text(place or 'the paper')}"
 
 
 def _listed(texts: Sequence[str], most: int = _ALL) -> str:

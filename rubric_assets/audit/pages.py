@@ -11,6 +11,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 from markdown_it import MarkdownIt
 
+from rubric_assets.audit.formulas import readable
 from rubric_assets.audit.markdown import as_markdown, blocks
 from rubric_assets.audit.outline import WORDING, colophon
 from rubric_assets.audit.statement import Statement
@@ -25,6 +26,7 @@ def _template(name: str) -> str:
 SCRIPT = f"const STATEMENT_WORDING = {json.dumps(WORDING)};\n{_template('statement.js')}"
 """Defines `renderStatement(element, data, options)`. A study's report holds it too."""
 STYLE = _template("statement.css")
+_QUOTES = {"quote", "other_quote"}
 
 
 def as_html(statement: Statement) -> str:
@@ -32,9 +34,12 @@ def as_html(statement: Statement) -> str:
     page = Environment(autoescape=True, undefined=StrictUndefined).from_string(
         _template("page.html")
     )
+    data = asdict(statement) | {"colophon": colophon(statement)}
+    for quoting in (*data["findings"], *data["unscored"], *data["notes"]):
+        quoting |= {key: readable(quoting[key]) for key in quoting.keys() & _QUOTES}
     return page.render(
         statement=statement,
-        data=asdict(statement) | {"colophon": colophon(statement)},
+        data=data,
         style=STYLE,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
+from rubric_assets.audit.formulas import readable
 from rubric_assets.audit.markdown import as_markdown
 from rubric_assets.audit.origin import Origin
 from rubric_assets.audit.statement import Entry, Spent, Statement
@@ -167,3 +168,18 @@ def test_a_long_statement_fits_an_issue_and_keeps_its_answer():
     assert len(text) < 65_536
     assert re.findall(r"^### (.*)", text, re.MULTILINE) == ["c0", "c1", "c2", "c3", "c4"]
     assert "- and 1975 more" in text
+
+
+@pytest.mark.parametrize(
+    ("quote", "shown"),
+    [
+        (r"a rate $\lambda_{t}=\frac{B+1}{t}$ here", "a rate λ_t=(B+1)/(t) here"),
+        (r"$x^{2n} \pm \left(y\right)$", "x^{2n}± (y)"),
+        (r"V=\Sigma_{t}+C", "V=Σ_t+C"),
+        (r"$\ourloss + 1$", None),
+        (r"$\frac{a$", None),
+        ("It costs $5, or $6 with 20% tax.", None),
+    ],
+)
+def test_formulas_are_made_plain_only_where_nothing_is_lost(quote, shown):
+    assert readable(quote) == (shown or quote)
