@@ -61,11 +61,17 @@ def _cases(arguments: argparse.Namespace) -> Iterator[tuple[list[Row], Rubric, R
         yield rows, Rubric(tuple(criteria)), read_repository(arguments.repositories / commit)
 
 
+def _meant(name: str, repository: Repository) -> str:
+    """SciCoQA names a notebook as the script that it converted it to."""
+    paths = {path.lower().replace(".ipynb", ".py"): path for path in repository.files}
+    return name if name in repository.files else paths.get(name.lower(), name)
+
+
 def _files_sent(arguments: argparse.Namespace) -> None:
     judge, sent = answering.judge_for(arguments), []
     for rows, rubric, repository in _cases(arguments):
         for row, case in zip(rows, judge.cases(rubric, repository), strict=True):
-            for path in row["files"]:
+            for path in (_meant(name, repository) for name in row["files"]):
                 shown = sum(len(p.text) + 1 for p in case.evidence if p.path == path) if case else 0
                 size = len(repository.files.get(path, "not read"))
                 sent.append(shown >= _NEARLY_WHOLE * size)
