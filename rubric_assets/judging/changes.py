@@ -21,6 +21,11 @@ _BEARS_ON: dict[Need, set[Kind]] = {
     "writing": {"code", "config", "output", "prose"},
 }
 _WORD = re.compile(r"\w+")
+_FILE_NAME = re.compile(r"(?<![\w-])[\w-]++\.\w+")
+_SETTINGS = re.compile(
+    r"conf|cfg|setting|param|const|default|arg(s|ument)|opt(s|ion)", re.IGNORECASE
+)
+_SKIPPED = "skipped"
 _PACKAGE_FILES = ("__init__", "index", "mod")
 
 
@@ -34,13 +39,12 @@ class Earlier:
 
 
 def file_marks(repository: Repository) -> dict[str, str]:
-    """For each file, its hash, then the names of the source files that it mentions."""
-    sources = {p: text for p, text in repository.files.items() if kind_of(p) in _BEARS_ON["code"]}
-    names = set(map(_name, sources))
-    marks = {skipped.path: "skipped" for skipped in repository.skipped}
+    """For each file, its hash, then the names of the files that it mentions, if it is source."""
+    names = set(map(_name, repository.files))
+    marks = {skipped.path: _SKIPPED for skipped in repository.skipped}
     for path, text in repository.files.items():
-        mentioned = names.intersection(_WORD.findall(text)) if path in sources else ()
-        marks[path] = " ".join([digest(text), *sorted(mentioned)])
+        words = {*_WORD.findall(text), *_FILE_NAME.findall(text)} if _is_source(path) else set()
+        marks[path] = " ".join([digest(text), *sorted(words & names)])
     return marks
 
 
@@ -58,13 +62,6 @@ def unaffected(rubric: Rubric, repository: Repository, earlier: Earlier) -> dict
 class _Change:
     def __init__(self, before: Mapping[str, str], now: Mapping[str, str]) -> None:
         self._paths = {path for path in {*before, *now} if before.get(path) != now.get(path)}
-        # A file that was not read, such as a figure, counts as a result.
-        self._kinds = {
-            "output" if now.get(path, before.get(path)) == "skipped" else kind_of(path)
-            for path in self._paths
-        }
-        if any(path.lower().endswith(".ipynb") for path in self._paths):
-            self._kinds |= {"output", "prose"}
         named: dict[str, set[str]] = defaultdict(set)
         for path in {*before, *now}:
             named[_name(path)].add(path)
@@ -75,7 +72,12 @@ class _Change:
             for other in (other for name in mark.split()[1:] for other in named[name]):
                 uses[path].add(other)
                 used_by[other].add(path)
-        code = {path for path in self._paths if kind_of(path) == "code"}
+        self._kinds: set[Kind] = set()
+        code = set()
+        for path in self._paths:
+            kinds = _kinds(path, now.get(path, before.get(path)), bool(used_by[path]))
+            self._kinds |= kinds
+            code |= {path} if "code" in kinds else set()
         self._reached = _closure(code, uses) | _closure(code, used_by)
 
     def can_affect(self, query: Query, judgment: Judgment) -> bool:
@@ -91,9 +93,26 @@ class _Change:
         return not (is_firm and rests_on_code) or bool(cited & self._reached)
 
 
+def _is_source(path: str) -> bool:
+    return kind_of(path) in _BEARS_ON["code"]
+
+
+def _kinds(path: str, mark: str | None, is_used: bool) -> set[Kind]:
+    """All that a change to this file may be."""
+    if mark == _SKIPPED:  # Such as a figure.
+        return {"output"}
+    if not _is_source(path):  # Code may read a table or a text that it names.
+        return {kind_of(path), "code"} if is_used else {kind_of(path)}
+    if path.lower().endswith(".ipynb"):
+        return {"code", "output", "prose"}
+    return {"config"} if _SETTINGS.search(path) else {kind_of(path)}
+
+
 def _name(path: str) -> str:
     """The word by which other files import or run it."""
     file = PurePosixPath(path)
+    if not _is_source(path):
+        return next(iter(_FILE_NAME.findall(file.name)), "")
     words = _WORD.findall(file.parent.name if file.stem in _PACKAGE_FILES else file.stem)
     return max(words, key=len, default="")
 

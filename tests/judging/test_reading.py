@@ -235,7 +235,8 @@ PROJECT = {
     "README.md": "Run main.\n",
     "main.py": "import model\nimport plots\n",
     "model.py": "import layers\nnet = layers.dense\n",
-    "layers.py": "dense = 1\n",
+    "layers.py": "dense = read('sizes.csv')\n",
+    "sizes.csv": "64\n",
     "plots.py": "draw = 2\n",
     "settings.yaml": "rate: 1\n",
 }
@@ -251,6 +252,8 @@ PROJECT = {
         ({"layers.py": "dense = 0\n"}, ["model", "lacking"]),
         ({"layers.py": None}, ["model", "lacking"]),
         ({"main.py": "import plots\n"}, ["model", "plots", "lacking"]),
+        ({"sizes.csv": "32\n"}, ["model", "lacking"]),
+        ({"hparams.py": "rate = 2\n"}, ["model", "plots", "lacking"]),
         ({"new.py": "other = 1\n"}, ["lacking"]),
         ({"settings.yaml": "rate: 2\n"}, ["model", "plots", "lacking"]),
     ],
