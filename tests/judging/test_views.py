@@ -47,6 +47,13 @@ def test_a_named_table_or_algorithm_comes_whole(name, text):
     assert text in block and "Before it" not in block and "After it" not in block
 
 
+def test_a_caption_that_runs_into_the_next_table_still_brings_its_own_rows():
+    text = "| first | 1 |\n\nTable 1: One.\n| second | 2 |\n\nTable 2: Two."
+    view = PaperView(Paper("p", "Title", (Section("Results", text),)), 100)
+    assert "| first | 1 |\n\nTable 1" in view.blocks(view.named("Table 1"))[0]
+    assert "| second | 2 |\n\nTable 2" in view.blocks(view.named("Table 2"))[0]
+
+
 def test_batches_are_cut_between_branches_and_an_ancestor_is_said_once():
     sizes = {"Alpha": 35, "Beta": 15, "Gamma": 10}
     queries = [

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, zip_longest
+from itertools import chain, groupby, takewhile, zip_longest
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class PaperView:
         self._labelled: dict[str, list[int]] = defaultdict(list)
         for number, part in enumerate(self._parts):
             for label in labels(part):
-                self._labelled[label].append(number)
+                self._labelled[label] += self._with_rows(number) if "tab" in label else [number]
 
     @property
     def tokens(self) -> int:
@@ -70,6 +70,14 @@ class PaperView:
     def blocks(self, numbers: Iterable[int]) -> list[str]:
         by_heading = groupby((self._parts[n] for n in numbers), lambda part: part.heading)
         return [fenced(h, "\n\n".join(part.text for part in parts)) for h, parts in by_heading]
+
+    def _with_rows(self, caption: int) -> list[int]:
+        """Where captions stand below their tables, one may have run into the next table's rows."""
+        above = list(takewhile(lambda p: _ROWS.search(p.text), reversed(self._parts[:caption])))
+        if above and not _TABLE_CAPTION.search(above[-1].text):
+            return [caption - 1, caption]
+        has_rows = _ROWS.search(self._parts[caption].text) or caption + 1 == len(self._parts)
+        return [caption] if has_rows else [caption, caption + 1]
 
     def _ranked(self, query: Query) -> list[int]:
         """The tables, algorithms and equations that it names, then sections, then by words."""
