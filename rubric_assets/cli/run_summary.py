@@ -68,7 +68,9 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
         "stopped": log.stopped,
         "failures": [asdict(failure) for failure in failures],
         "warnings": [
-            f"{cell.key}: {cell.unfinished}" for cell in manifest.cells if cell.unfinished
+            f"{cell.key}: {cell.unfinished}"
+            for cell in manifest.cells
+            if cell.unfinished and not cell.failed
         ],
         "check_warnings": sum(not c.passed and not c.blocking for c in manifest.checks),
     }

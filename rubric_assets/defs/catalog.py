@@ -1,6 +1,5 @@
 """All of a project's specs as one set of Dagster definitions."""
 
-import logging
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -53,17 +52,7 @@ def build_definitions(project: Project, executor: dg.ExecutorDefinition) -> dg.D
         except (RubricsError, dg.DagsterInvalidDefinitionError) as error:
             broken[re.sub(r"\W", "_", path.name, flags=re.ASCII)] = str(error)
     notices = [_notice(name, message) for name, message in broken.items()]
-    return dg.Definitions.merge(
-        *parts, dg.Definitions(notices, executor=executor, loggers={"console": _console})
-    )
-
-
-@dg.logger
-def _console(_: dg.InitLoggerContext) -> logging.Logger:
-    """Dagster's own prints every event. They are all in the UI."""
-    logger = logging.Logger("dagster", logging.WARNING)
-    logger.addHandler(logging.StreamHandler())
-    return logger
+    return dg.Definitions.merge(*parts, dg.Definitions(notices, executor=executor))
 
 
 def _notice(name: str, message: str) -> dg.AssetSpec:

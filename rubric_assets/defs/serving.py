@@ -26,6 +26,7 @@ from rubric_assets.project import Project
 HOST = "127.0.0.1"
 LOCATION = "rubric_assets.definitions"
 _SECONDS_BETWEEN_LOOKS = 2
+_LOG = "ui.log"
 
 
 def serve(project: Project, port: int, say: Callable[[str], None], *, open_browser: bool) -> int:
@@ -51,6 +52,8 @@ def serve(project: Project, port: int, say: Callable[[str], None], *, open_brows
                     DagsterGraphQLClient(HOST, port).reload_repository_location(LOCATION)
                     loaded = state
                     say("The specs changed, and were reloaded.")
+        if dagster.returncode:
+            say(f"Dagster ended with an error; see {project.dagster_home / _LOG}")
         return dagster.returncode
 
 
@@ -87,9 +90,15 @@ def _dagster(project: Project, port: int, reports_url: str) -> Iterator[subproce
     # A background job inherits SIGINT as ignored, and Dagster would then ignore SIGTERM too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    process = subprocess.Popen(
-        [*command, "--log-level", "warning"], env=environment, cwd=project.dagster_home
-    )
+    # Each run prints every one of its events, which are all in the UI.
+    with (project.dagster_home / _LOG).open("wb") as log:
+        process = subprocess.Popen(
+            [*command, "--log-level", "warning"],
+            env=environment,
+            cwd=project.dagster_home,
+            stdout=log,
+            stderr=log,
+        )
     try:
         yield process
     finally:

@@ -57,8 +57,8 @@ def test_the_closing_table_says_when_fewer_papers_stand_behind_a_figure(small, c
     study = small.study()
     print_results(study, summarize(study, RunLog()))
     (row,) = [line for line in capsys.readouterr().out.splitlines() if line.startswith(" extract")]
-    _, _, papers, _, _, _, _, behind_pearson, _, behind_spearman = row.split()
-    assert (papers, behind_pearson, behind_spearman) == ("2", "(1)", "(1)")
+    assert row.split()[2] == "2"
+    assert row.count("(1)") == 3  # Pearson, Spearman and the mean absolute error
 
 
 def test_one_failed_cell_is_listed_and_stops_nothing_else(one, endpoint, rubrics):
