@@ -88,6 +88,8 @@ def run_on(
         for stages in rounds_of(study):
             for result in launch(requests(stages)):
                 _note(log, experiment, stages, result)
+                ended = instance.get_run_by_id(result.run_id) or result.dagster_run
+                log.stopped = log.stopped or ended.tags.get(STOPPED_TAG)
     except KeyboardInterrupt:
         publish_study(study, say)
         report_study(study)
@@ -162,7 +164,6 @@ def _note(log: RunLog, experiment: Experiment, stages: list[Stage], result: RunR
             attempt.failures or stage.name not in causes or study.failed_a_check(stage, paper)
         ):
             log.attempts[stage.name, paper] = attempt
-            log.stopped = log.stopped or attempt.stopped or None
         elif stage.name in causes or result.success:
             log.crashes[stage.name, paper] = causes.get(stage.name, _NOT_SEEN)
 

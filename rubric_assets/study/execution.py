@@ -35,7 +35,8 @@ def materialize(study: Study, stage: Stage, paper: str, say: Say, stopped: str =
     with study.store.lock(address):
         study.forget(stage, paper)
         if study.is_done(stage, paper) and (done := study.attempt(stage, paper)):
-            study.store.save_attempt(address, done := done.model_copy(update={"computed": 0}))
+            done = done.model_copy(update={"computed": 0, "stopped": ""})
+            study.store.save_attempt(address, done)
             return done
         if not stopped:
             submit_batches(study, stage, paper, say)

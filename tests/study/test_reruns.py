@@ -8,7 +8,6 @@ from dataclasses import replace
 import pyarrow.parquet as pq
 import pytest
 
-from rubric_assets.errors import InputError
 from rubric_assets.review.stored import ReviewedRubric, ReviewedVerdict, ReviewedVerdicts, store
 from rubric_assets.study.judging import judge_choices
 from rubric_assets.study.rubrics import all_rubrics
@@ -148,6 +147,7 @@ def test_a_full_disk_loses_no_call(small, endpoint, monkeypatch):
         assert "No space left" in str(small.compute()["judgments", FIRST].stopped)
     assert small.column("SELECT count(*) FROM scores") == [0]
     small.compute()
+    assert small.sql("FROM failures") == []
     assert small.column("SELECT count(*) FROM scores") == [12]
     assert len({json.dumps(body) for body in endpoint.requests}) == endpoint.calls
 
@@ -183,8 +183,8 @@ def test_a_review_judges_only_what_changed_and_its_verdicts_survive(finished, en
     assert finished.sql("SELECT label, verdict FROM judge_labels") == [(flipped, judged)]
 
 
-def test_a_store_of_a_later_format_is_refused(finished):
+def test_a_store_of_a_later_format_is_refused(finished, rubrics):
     path = next(finished.project.results.glob("small/rubrics/*/*.cell.json"))
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
-    with pytest.raises(InputError, match="newer rubric-assets"):
-        finished.compute()
+    refused = rubrics("run", finished.spec_path)
+    assert refused.exit_code == 1 and "newer rubric-assets" in refused.stderr
