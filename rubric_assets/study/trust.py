@@ -169,6 +169,8 @@ async def _try_rubric(
         judging.paper,
         exact=judging.trust.exact,
         together=is_deferred(judging.study, TRUST),
+        # The same requests on the good repository as the judgments stage has paid for.
+        earlier=judging.earlier(stored, judging.good, variants.original),
     )
     return VariantVerdicts(
         Verdicts.of(rubric, trial.original),

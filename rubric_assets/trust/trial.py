@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from rubric_assets.corpus.paper import Paper
+from rubric_assets.judging.changes import Earlier
 from rubric_assets.judging.concurrency import finish_all, in_background
 from rubric_assets.judging.judge import Judge
 from rubric_assets.judging.verdicts import Judgment
@@ -71,10 +72,11 @@ async def run_trial(
     *,
     exact: bool = False,
     together: bool = False,
+    earlier: Earlier | None = None,
 ) -> Trial:
     """`together` asks about all variants at once, for deferred calls, at the price of memory."""
     base = variants.original
-    original = await judge.judge(rubric, base, paper)
+    original = await judge.judge(rubric, base, paper, earlier=earlier)
     plans = await in_background(
         partial(plan_rejudging, judge, rubric, variants, paper, original, exact=exact)
     )

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 
+from rubric_assets.files import code_digest
 from rubric_assets.llm.ledger import ledger_tables
 from rubric_assets.project import Project
 from rubric_assets.warehouse.publish import publish
@@ -34,7 +35,9 @@ def release(project, heading, paper="p"):
     row = SectionRow(paper=paper, position=0, heading=heading, text="")
     facts = {"key": "k", "inputs": {}, "spec_hash": ""}
     cell = store.save(Address(asset="a", paper=paper), heading, [row], facts)
-    store.save_manifest(Manifest(spec_path="", cells=[cell], failures=[], checks=[]))
+    store.save_manifest(
+        Manifest(spec_path="", code=code_digest(), cells=[cell], failures=[], checks=[])
+    )
     publish(project, ledger_tables, said.append)
     return said
 

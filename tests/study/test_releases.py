@@ -100,12 +100,15 @@ def test_new_readers_keep_the_work_until_the_user_changes_the_files(finished, re
     assert [body["model"] for body in endpoint.requests].count("writer") == 1
 
 
-def test_a_corrected_formula_and_a_new_check_reach_stored_rows(finished, release, endpoint):
+def test_a_corrected_formula_and_a_new_check_reach_stored_rows(
+    finished, release, endpoint, rubrics
+):
     before, score = finished.sql(SCORES), judging.score
     release.setattr(judging, "score", lambda *a: replace(score(*a), value=score(*a).value / 2))
     stage = references.REFERENCES
     release.setitem(vars(stage), "checks", (*stage.checks, replace(stage.checks[0], name="new")))
-    finished.compute()
+    assert "an earlier release derived" in rubrics("sql", SCORES).stderr
+    assert rubrics("report", finished.spec_path).exit_code == 0
     assert finished.sql(SCORES) == [(*place, value / 2) for *place, value in before]
     assert finished.column("SELECT n_rows > 0 FROM check_results WHERE check_name = 'new'") == [
         True

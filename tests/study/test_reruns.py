@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -188,3 +189,31 @@ def test_a_store_of_a_later_format_is_refused(finished, rubrics):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
     refused = rubrics("run", finished.spec_path)
     assert refused.exit_code == 1 and "newer rubric-assets" in refused.stderr
+
+
+def test_a_changed_candidate_keeps_what_it_cannot_affect_and_still_replays(tmp_path, endpoint):
+    asked = []
+
+    def reading(body):
+        numbers = re.findall(r"(?m)^Criterion (\d+)", body["messages"][-1]["content"])
+        asked.extend(numbers)
+        said = {"reasoning": "Scripted.", "finding": "absent", "verdict": "fail"}
+        return json.dumps({"rulings": [said | {"criterion": int(n)} for n in numbers]})
+
+    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
+    small.use_endpoint(endpoint, [])
+    small.change(version=2)
+    endpoint.respond = reading
+    small.compute()
+    asked.clear()
+    (small.candidates / FIRST / "complete" / "results" / "more.log").write_text("loss 0.1\n")
+    small.compute()
+    assert [len(asked)] == small.column(
+        "SELECT count(*) FROM criteria WHERE category != 'Code Development'"
+    )
+
+    verdicts = "SELECT criterion_id, verdict, call_ids FROM judgments ORDER BY 1"
+    before = small.sql(verdicts)
+    shutil.rmtree(small.project.results)
+    small.compute(offline=True)
+    assert small.sql(verdicts) == before
