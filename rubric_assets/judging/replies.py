@@ -14,6 +14,7 @@ from pydantic import (
     create_model,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticUseDefault
 
 from rubric_assets.judging.verdicts import Finding
@@ -84,7 +85,7 @@ class BatchRuling(_AnyCase):
     reasoning: Annotated[str, _Optional] = ""
     citations: Annotated[list[Quote], BeforeValidator(_objects)] = Field(default_factory=list)
     verdict: Annotated[Literal["pass", "fail"], BeforeValidator(_plain)]
-    finding: Annotated[Finding, BeforeValidator(_finding), _Optional] = Field(default=None)  # type: ignore[assignment]
+    finding: Annotated[Finding | SkipJsonSchema[None], BeforeValidator(_finding), _Optional] = None
     doubtful: Annotated[bool, _Optional] = False
     read: _Texts = Field(default_factory=list)
     search: _Texts = Field(default_factory=list)
