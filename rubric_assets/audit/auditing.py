@@ -26,6 +26,7 @@ from rubric_assets.judging.judge import Judge
 from rubric_assets.judging.options import JudgeOptions
 from rubric_assets.llm.interface import Model
 from rubric_assets.llm.ledger import usage
+from rubric_assets.llm.replies import Completion
 from rubric_assets.llm.store import ResponseStore
 from rubric_assets.llm.tokens import estimate_tokens
 from rubric_assets.rubric.categories import with_categories
@@ -83,7 +84,8 @@ class Audit:
         if all(judgment.verdict == "error" for judgment in judgments):
             raise CallError(f"no criterion got a verdict. The first: {judgments[0].reasoning}")
         if self.judge.notice:
-            self._limits.append(self.judge.notice)
+            self._limits.append("The model's context is small, so it judged from short passages.")
+            self._tell(self.judge.notice)
         share, finder = shares(rubric), QuoteFinder(self.paper)
         entries = []
         for criterion, judgment in zip(rubric.criteria, judgments, strict=True):
@@ -157,10 +159,7 @@ class Audit:
             if cut := self.reader.sections_cut:
                 yield f"{passes} saw these sections in part or not at all: {_named(cut)}."
             if unseen := list(self.reader.view.unseen):
-                yield (
-                    "The repository is larger than the model's context, so each call saw a "
-                    f"selection. {passes} saw these files in part or not at all: {_named(unseen)}."
-                )
+                yield f"{passes} saw these files in part or not at all: {_named(unseen)}."
 
     def _statement(self, entries: Sequence[Entry], responses: Path) -> Statement:
         findings = tuple(entry for entry in entries if entry.verdict)
@@ -207,7 +206,9 @@ def _spent(responses: Path, call_ids: set[str]) -> tuple[Spent, str]:
     records = list(filter(None, map(ResponseStore(responses).get, call_ids)))
     used = usage(responses, call_ids)
     read = sum(r.input_tokens or r.estimated_input_tokens for r in records)
-    written = sum(r.output_tokens or estimate_tokens(r.raw_reply) for r in records)
+    written = sum(
+        r.output_tokens or estimate_tokens(Completion.parse(r.raw_reply).content) for r in records
+    )
     estimated = used.input_tokens is None or used.output_tokens is None
     last = max((r.created_at for r in records), default=datetime.now(UTC).isoformat())
     return Spent(used.calls, read, written, estimated, used.cost_usd), last[:10]

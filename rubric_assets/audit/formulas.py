@@ -5,7 +5,7 @@ import re
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 from pylatexenc.latexwalker import LatexWalkerError
 
-_FORMULA = re.compile(r"(\$\$?)([^$%]{1,600})\1(?!\d)|\\[\[(]([^$%]{1,600}?)\\[\])]")
+_FORMULA = re.compile(r"(\$\$?)((?:(?<=\\)%|[^$%]){1,600})\1(?!\d)|\\[\[(]([^$%]{1,600}?)\\[\])]")
 _ONLY_STYLE = re.compile(r"\\(?:boldsymbol|operatorname\*?|(?:left|right|[bB]igg?)(?![a-zA-Z]))")
 _SYMBOLS = get_default_latex_context_db()
 _SYMBOLS.add_context_category(

@@ -12,6 +12,7 @@ WORDING: dict[str, Any] = json.loads(
 )
 _EFFECTS = ("major", "moderate", "minor")
 _MOST_LEADING = 5
+_FIRST_ABSENT = 2
 
 
 def progress(findings: Sequence[Entry]) -> Iterator[Progress]:
@@ -77,7 +78,10 @@ def leading(statement: Statement) -> list[Entry]:
         if group_of(entry) in ("differs", "absent", "unscored", "fail")
         and not (entry.check and entry.check.same_as)
     ]
-    return sorted(differences, key=rank)[:_MOST_LEADING]
+    ranked = sorted(differences, key=rank)
+    # Missing experiments are many and plain to see. They must not crowd out wrong code.
+    later = {entry.id for entry in [e for e in ranked if e.finding == "absent"][_FIRST_ABSENT:]}
+    return sorted(ranked, key=lambda entry: entry.id in later)[:_MOST_LEADING]
 
 
 def percent(share: float) -> str:

@@ -7,6 +7,7 @@ function renderStatement(root, data, options = {}) {
   const FOLDED = ["absent", "not_shown", "met", "error"];
   const EFFECTS = ["major", "moderate", "minor"];
   const MOST_LEADING = 5;
+  const FIRST_ABSENT = 2;
   const MOST_UNFOLDED = 40;
   const findings = [...data.findings].sort((a, b) => Math.abs(b.share) - Math.abs(a.share));
   const entries = [...findings, ...(data.unscored ?? [])];
@@ -64,6 +65,7 @@ function renderStatement(root, data, options = {}) {
     return key && el(key === "upheld" ? "span" : "span.caution", words.standing[key]);
   }
 
+  const isCause = (entry) => CLAIMS.includes(groupOf(entry)) && !entry.check?.same_as;
   const headline = (entry) => (entry.check?.outcome === "upheld" && entry.check.summary) || entry.text;
 
   function header() {
@@ -103,10 +105,11 @@ function renderStatement(root, data, options = {}) {
     const whole = findings.reduce((total, entry) => total + Math.abs(entry.share), 0);
     const unjudged = findings.reduce((total, e) => total + (e.verdict === "error" ? Math.abs(e.share) : 0), 0);
     const effect = (entry) => (entry.check ? EFFECTS.indexOf(entry.check.effect) : EFFECTS.length);
-    const leading = entries
-      .filter((entry) => CLAIMS.includes(groupOf(entry)) && !entry.check?.same_as)
-      .sort((a, b) => effect(a) - effect(b) || (a.finding === "absent") - (b.finding === "absent"))
-      .slice(0, MOST_LEADING);
+    const ranked = entries
+      .filter(isCause)
+      .sort((a, b) => effect(a) - effect(b) || (a.finding === "absent") - (b.finding === "absent"));
+    const later = new Set(ranked.filter((entry) => entry.finding === "absent").slice(FIRST_ABSENT));
+    const leading = ranked.sort((a, b) => later.has(a) - later.has(b)).slice(0, MOST_LEADING);
     return [
       el("div.meters", [...categories].map(meter)),
       el("p.aside", words.score, " ", el("b.overall", data.score == null ? "none" : percent(data.score)), ". ",
@@ -167,7 +170,7 @@ function renderStatement(root, data, options = {}) {
   function group([key, [title, meaning]]) {
     const own = entries.filter((entry) => groupOf(entry) === key);
     if (!own.length) return null;
-    const items = own.map((entry, n) => item(entry, !FOLDED.includes(key) && n < MOST_UNFOLDED));
+    const items = own.map((entry, n) => item(entry, !FOLDED.includes(key) && !entry.check?.same_as && n < MOST_UNFOLDED));
     return el(`section.of-${key}`, el("h2", `${title} (${own.length})`), meaning && el("p.aside", meaning), items);
   }
 
@@ -209,7 +212,7 @@ function renderStatement(root, data, options = {}) {
   root.replaceChildren(page);
   // Paper cannot be unfolded.
   addEventListener("beforeprint", () => {
-    for (const entry of entries) if (page.isConnected && CLAIMS.includes(groupOf(entry))) unfold(entry.id);
+    if (page.isConnected) entries.filter(isCause).forEach((entry) => unfold(entry.id));
     for (const list of page.querySelectorAll("details.list")) list.open = true;
   });
   if (options.open != null) show(options.open);
