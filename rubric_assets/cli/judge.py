@@ -196,6 +196,7 @@ async def _judge(
 def _document(
     judge: "Judge", options: "JudgeOptions", rubric: "Rubric", judgments: "list[Judgment]"
 ) -> dict[str, Any]:
+    from rubric_assets.rubric.native import evidence_field
     from rubric_assets.rubric.scoring import score, shares
 
     scored = score(rubric, {j.criterion_id: j.verdict for j in judgments}, options.errors)
@@ -213,6 +214,7 @@ def _document(
                 "id": criterion.id,
                 "text": criterion.text,
                 "category": criterion.category,
+                **evidence_field(criterion),
                 "weight": criterion.weight,
                 "share": share[criterion.id],
                 "verdict": judgment.verdict,

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import os
 import uuid
 from collections.abc import Callable
 from pathlib import Path
@@ -84,17 +83,11 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def open_session() -> "Session":
     """For one command: its calls enter the current project's ledger as the experiment `cli`."""
-    from rubric_assets.llm.session import Session
+    from rubric_assets.tasks.models import one_off_session
 
     context = click.get_current_context(silent=True)
     flags = context.meta.get(_SESSION_FLAGS, {}) if context else {}
-    return Session(
-        Project().responses,
-        experiment="cli",
-        former_base_url=_former_base_url(),
-        warn=lambda text: note(f"Warning: {text}"),
-        **flags,
-    )
+    return one_off_session(Project(), lambda text: note(f"Warning: {text}"), **flags)
 
 
 def _work(options: dict[str, Any]) -> str:
@@ -122,16 +115,6 @@ def _budget(typed: str, model: "ModelConfig | None") -> float:
     return usd
 
 
-def _former_base_url() -> str | None:
-    """Release 0.1.0 had OPENAI_BASE_URL in the keys of one-off commands' replies."""
-    from rubric_assets.llm.config import plain_url
-
-    try:
-        return plain_url(os.environ.get("OPENAI_BASE_URL", ""))
-    except ValueError:
-        return None
-
-
 def _config(given: dict[str, Any]) -> "ModelConfig | None":
     if "model" not in given:
         if "base_url" in given:
@@ -141,22 +124,11 @@ def _config(given: dict[str, Any]) -> "ModelConfig | None":
         return None
     from pydantic import ValidationError
 
-    from rubric_assets.llm.config import ModelConfig, command_variable
-    from rubric_assets.llm.providers import PROVIDER_NAMES, provider_named
+    from rubric_assets.tasks.models import named_model
 
     fields = given | {"params": dict(map(_parameter, given.get("params", ())))}
-    prefix, colon, name = given["model"].partition(":")
-    # At a gateway, `openai:` is a part of the model's name.
-    if colon and prefix.lower() in set(PROVIDER_NAMES) - {"openai"}:
-        fields |= {"provider": prefix.lower(), "model": name}
-    if fields.get("provider") == "command":
-        os.environ[command_variable(name)] = name  # The only place that a command is taken from.
-    if "base_url" in fields:  # An address that the user types may have the usual key.
-        fields.setdefault(
-            "api_key_env", provider_named(str(fields.get("provider", "openai"))).key_env
-        )
     try:
-        return ModelConfig.model_validate(fields)
+        return named_model(fields)
     except ValidationError as error:
         first = error.errors()[0]
         option = str(next(iter(first["loc"]), "model")).replace("params", "param").replace("_", "-")

@@ -18,7 +18,6 @@ from rubric_assets.warehouse.publish import is_current
 from rubric_assets.warehouse.querying import query
 from rubric_assets.warehouse.tables.provenance import FailureRow
 
-_FIGURES = {metric.name: metric.title for metric in headline_metrics()}
 _TABLES = {
     "leaderboard": "FROM leaderboard",
     "scores": "SELECT rubric_id, candidate, score, judged_share FROM (FROM scores ORDER BY ALL)",
@@ -92,13 +91,14 @@ def print_results(study: Study, summary: dict[str, Any]) -> None:
         summary = summary | {"leaderboard": []}
     if rows := summary["leaderboard"]:
         print_text("")
+        figures = _figures(study)
         print_table(
-            ("setting", "model", "papers", "criteria", *_FIGURES.values()),
+            ("setting", "model", "papers", "criteria", *figures.values()),
             [
                 (
                     *(row["setting"], row["model"], row["n_papers"]),
                     row["n_criteria"] and round(row["n_criteria"]),
-                    *(_figure(row, figure) for figure in _FIGURES),
+                    *(_figure(row, figure) for figure in figures),
                 )
                 for row in rows
             ],
@@ -144,6 +144,11 @@ def print_problems(summary: dict[str, Any]) -> None:
         )
 
 
+def _figures(study: Study) -> dict[str, str]:
+    shown = (m for m in headline_metrics() if m.basis != "reading" or study.spec.metrics.model)
+    return {metric.name: metric.title for metric in shown}
+
+
 def _figure(row: dict[str, Any], figure: str) -> object:
     if _has_fewer_papers(row, figure):
         return f"{row[figure]:.3f} ({row[f'{figure}_papers']})"
@@ -155,12 +160,12 @@ def _has_fewer_papers(row: dict[str, Any], figure: str) -> bool:
 
 
 def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
-    rows, spec = summary["leaderboard"], study.spec
+    rows, spec, figures = summary["leaderboard"], study.spec, _figures(study)
     judges = ", ".join(sorted({row["judge"] for row in rows if row["judge"]}))
     judged = min(
         (row["judged_share"] for row in rows if row["judged_share"] is not None), default=1
     )
-    has_gaps = any(row[figure] is None for row in rows for figure in _FIGURES)
+    has_gaps = any(row[figure] is None for row in rows for figure in figures)
     return [
         f"Judge: {judges}, with verdicts on {judged:.1%} of the weight." if judges else None,
         "`extract` uses no model: it is the floor that a model has to beat."
@@ -170,7 +175,7 @@ def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
         if has_gaps
         else None,
         "In brackets: the papers behind a figure that the others do not have."
-        if any(_has_fewer_papers(row, figure) for row in rows for figure in _FIGURES)
+        if any(_has_fewer_papers(row, figure) for row in rows for figure in figures)
         else None,
         f"Left out of the means: {study.skill_paper}, which supplied the skill."
         if study.skill_paper in study.papers

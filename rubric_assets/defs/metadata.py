@@ -28,6 +28,7 @@ _SHOWN = {
     "judgments": ("rubric_id", "candidate", "criterion_id", "verdict", "finding", "reasoning"),
     "judge_scores": ("judge_name", "rubric_id", "candidate", "score", "judged_share"),
     "judge_agreement": ("judge_a", "judge_b", "agreement", "kappa", "ranking_tau"),
+    "coverage": ("rubric_id", "side", "criterion_id", "noticed", "reasoning"),
     "notices": ("kind", "message"),
     "variants": ("variant", "role", "kind", "description"),
     "trust_figures": ("rubric_id", "figure", "value", "low", "high", "judge"),

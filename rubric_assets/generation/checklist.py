@@ -3,13 +3,15 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field
 
+from rubric_assets.generation.own_categories import with_category
 from rubric_assets.llm.interface import Message
 from rubric_assets.rubric.categories import with_categories
 from rubric_assets.rubric.model import Category, Criterion, Rubric
+from rubric_assets.rubric.own_categories import OwnCategories
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,15 @@ def as_rubric(items: Iterable[Item]) -> Rubric:
     return with_categories(Rubric(tuple(criteria)))
 
 
-def as_items(criteria: Iterable[Criterion]) -> list[Item]:
+def as_items(criteria: Iterable[Criterion], categories: OwnCategories = ()) -> list[Item]:
+    """A category that the writer may not use is left out."""
+    names = [category.name for category in categories] or get_args(Category)
+    own = with_category(Item, categories)
     return [
-        Item.model_validate({"text": c.text, "category": c.category, "importance": int(c.weight)})
+        (own if c.category in names else Item).model_validate(
+            {"text": c.text, "importance": int(c.weight)}
+            | ({"category": c.category} if c.category in names else {})
+        )
         for c in criteria
     ]
 

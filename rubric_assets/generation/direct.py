@@ -2,7 +2,6 @@
 
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import (
-    Checklist,
     Written,
     as_rubric,
     distinct,
@@ -21,15 +20,13 @@ from rubric_assets.ranges import Range
 
 def direct_requests(brief: Brief, config: ModelConfig) -> list[Request]:
     paper = brief.paper
-    system = instructions(
-        brief.task or prompt("task"), example_json(brief.example, config), brief.skill
-    )
+    system = instructions(brief.told("task"), example_json(brief, config), brief.skill)
 
     def request(name: str, **values: object) -> Request:
         messages = (system, user(prompt(name, title=paper.title, **values) + brief.unread))
         return Request(messages, repeat=brief.repeat, reply_tokens=reply_tokens(config))
 
-    frame = request_tokens(request("part", number=1, count=1, text=""), Checklist)
+    frame = request_tokens(request("part", number=1, count=1, text=""), brief.checklist)
     texts = parts(paper, room(config, frame))
     name = "whole" if len(texts) == 1 else "part"
     return [
@@ -42,7 +39,9 @@ async def write_directly(brief: Brief, model: Model) -> Written:
     requests = direct_requests(brief, model.config)
     by_passages = len(requests) > 1
     check = None if by_passages else require_criteria
-    answers = await gather_all(model.structured(request, Checklist, check) for request in requests)
+    answers = await gather_all(
+        model.structured(request, brief.checklist, check) for request in requests
+    )
     items = [item for answer in answers for item in answer.value.criteria]
     if not items:
         raise CallError(f"{brief.paper.id}: the model wrote no criteria for any passage")
@@ -55,7 +54,7 @@ async def write_directly(brief: Brief, model: Model) -> Written:
 
 def _estimate(brief: Brief, config: ModelConfig) -> Estimate:
     requests = direct_requests(brief, config)
-    read = sum(request_tokens(request, Checklist) for request in requests)
+    read = sum(request_tokens(request, brief.checklist) for request in requests)
     count, written = expected_checklist(len(requests))
     return Estimate(Range.exactly(len(requests)), Range.exactly(read), written, count)
 

@@ -9,9 +9,12 @@ from typing import TypeVar
 
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.errors import CallError, RepliesPendingError
+from rubric_assets.generation.checklist import Checklist, Item
 from rubric_assets.generation.options import MAX_STEPS
+from rubric_assets.generation.own_categories import listing, told_categories
 from rubric_assets.llm.interface import Message
 from rubric_assets.rubric.model import Rubric
+from rubric_assets.rubric.own_categories import OwnCategories
 
 PROMPTS = Path(__file__).with_name("prompts")
 _Value = TypeVar("_Value")
@@ -30,6 +33,15 @@ class Brief:
     max_steps: int = MAX_STEPS
     unread: str = ""
     """The notice of what the paper's text lacks, ready to follow a message."""
+    categories: OwnCategories = ()
+
+    def told(self, name: str) -> str:
+        """The task, for which `name` is our prompt."""
+        return told_categories(self.task or prompt(name), self.categories)
+
+    @property
+    def checklist(self) -> type[Checklist]:
+        return listing(Checklist, Item, self.categories)
 
 
 def template(name: str) -> str:

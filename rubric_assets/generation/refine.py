@@ -13,7 +13,9 @@ from rubric_assets.generation.merging import merged
 from rubric_assets.generation.prompting import Brief, told_unread
 from rubric_assets.generation.revision import revise, reworded
 from rubric_assets.llm.interface import Answer, Model
+from rubric_assets.rubric.categories import evidence_for
 from rubric_assets.rubric.model import Criterion, Rubric
+from rubric_assets.rubric.own_categories import OwnCategories, sorted_into
 from rubric_assets.trust.lint import lint
 from rubric_assets.trust.lint_coverage import Gap, pointers
 
@@ -36,11 +38,14 @@ async def refine(
     *,
     repeat: int = 0,
     spec_version: int = 1,
+    categories: OwnCategories = (),
 ) -> Written:
     """A model revises the draft; rules then see to it that each repair is made."""
     draft = Written(as_example(rubric, len(rubric.criteria)))
     if model and not model.config.stepwise:
-        brief = Brief(paper, repeat=repeat, unread=told_unread(paper, spec_version))
+        brief = Brief(
+            paper, repeat=repeat, unread=told_unread(paper, spec_version), categories=categories
+        )
         draft = await revise(brief, draft.rubric, model, embedder)
     kept = merged(_supported(paper, draft.rubric, embedder), embedder)
     added = Answer(_missed_results(paper, kept, embedder))
@@ -49,7 +54,12 @@ async def refine(
     by_text = {c.text: c for c in [*kept, *added.value] or draft.rubric.criteria}
     criteria = _weighed(list(by_text.values()), paper, embedder)
     numbered = tuple(replace(c, id=f"c{n}") for n, c in enumerate(criteria, start=1))
-    return Written(Rubric(numbered), (), draft.by_passages, draft.call_ids + added.call_ids)
+    return Written(
+        sorted_into(Rubric(numbered), categories),
+        (),
+        draft.by_passages,
+        draft.call_ids + added.call_ids,
+    )
 
 
 def _supported(paper: Paper, rubric: Rubric, embedder: Embedder) -> list[Criterion]:
@@ -73,7 +83,7 @@ def _missed_results(paper: Paper, kept: Sequence[Criterion], embedder: Embedder)
         if s.category == "Result Analysis" and s.salience > _LEAST_SALIENCE
     ]
     findings.sort(key=lambda statement: -statement.salience)
-    outcomes = [criterion.text for criterion in kept if criterion.category == "Result Analysis"]
+    outcomes = [criterion.text for criterion in kept if _is_result(criterion)]
     gaps = lint(paper, Rubric(tuple(kept)), embedder).gaps if kept else []
     added = list(dict.fromkeys(_covering(gap, findings) for gap in gaps))
     share = results_share(paper)
@@ -117,7 +127,7 @@ def _weighed(criteria: Sequence[Criterion], paper: Paper, embedder: Embedder) ->
 
 
 def _is_result(criterion: Criterion) -> bool:
-    return criterion.category == "Result Analysis"
+    return evidence_for(criterion) == "result"
 
 
 def _importance(place: float) -> int:

@@ -8,7 +8,6 @@ from rubric_assets.corpus.statements import results_share
 from rubric_assets.embedding import Embedder
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import (
-    Checklist,
     Written,
     as_rubric,
     distinct,
@@ -21,6 +20,7 @@ from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Model, Request
 from rubric_assets.llm.tokens import request_tokens
 from rubric_assets.rubric.model import Criterion, Rubric
+from rubric_assets.rubric.own_categories import sorted_into
 from rubric_assets.trust.lint import Lint, lint
 
 _PAPER_SHARE = 0.7
@@ -31,12 +31,16 @@ async def revise(brief: Brief, rubric: Rubric, model: Model, embedder: Embedder)
     requests = _requests(brief, rubric, lint(paper, rubric, embedder), model.config)
     by_passages = len(requests) > 1
     check = None if by_passages else require_criteria
-    answers = await gather_all(model.structured(request, Checklist, check) for request in requests)
+    answers = await gather_all(
+        model.structured(request, brief.checklist, check) for request in requests
+    )
     items = distinct(item for answer in answers for item in answer.value.criteria)
     if not items:
         raise CallError(f"{paper.id}: the model's revision has no criteria")
     call_ids = tuple(call for answer in answers for call in answer.call_ids)
-    return Written(as_rubric(items), by_passages=by_passages, call_ids=call_ids)
+    return Written(
+        sorted_into(as_rubric(items), brief.categories), by_passages=by_passages, call_ids=call_ids
+    )
 
 
 async def reworded(
@@ -61,10 +65,10 @@ def _requests(brief: Brief, rubric: Rubric, result: Lint, config: ModelConfig) -
         asked = prompt(
             "revise", text=text, draft=draft, scope=scope, title=paper.title, percent=percent
         )
-        messages = (instructions(prompt("task")), user(asked + brief.unread))
+        messages = (instructions(brief.told("task")), user(asked + brief.unread))
         return Request(messages, repeat=brief.repeat, reply_tokens=reply_tokens(config))
 
-    free = room(config, request_tokens(request("", "", "one part of"), Checklist))
+    free = room(config, request_tokens(request("", "", "one part of"), brief.checklist))
     texts = parts(paper, int(free * _PAPER_SHARE))
     drafts: list[list[str]] = [[] for _ in texts]
     for criterion in rubric.criteria:

@@ -10,13 +10,14 @@ from rubric_assets.generation.memory import NOTICE_TOKENS, Memory, step_limit
 from rubric_assets.generation.passages import parts, reply_tokens, room
 from rubric_assets.generation.prompting import Brief, instructions, prompt, user
 from rubric_assets.generation.stepwise_agent import STEPWISE_AGENT
-from rubric_assets.generation.tools import DEFINITIONS, FORMATS, ReadFile, called_tool
+from rubric_assets.generation.tools import FORMATS, ReadFile, called_tool, definitions
 from rubric_assets.generation.workspace import PAPER, ToolError, Workspace
 from rubric_assets.generation.writer import Estimate, Writer, expected_checklist
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Message, Model, Request, ToolCall
 from rubric_assets.llm.tokens import estimate_tokens, request_tokens
 from rubric_assets.ranges import Range
+from rubric_assets.rubric.own_categories import OwnCategories
 
 _TURN_TOKENS = 150
 _WARNED_STEPS = 3
@@ -31,24 +32,27 @@ class AgentRun:
     memory: Memory
     steps: int
     room: int
+    categories: OwnCategories
 
 
 def start_run(brief: Brief, config: ModelConfig) -> AgentRun:
     paper = brief.paper
-    system = instructions(brief.task or prompt("task"), skill=brief.skill)
+    system = instructions(brief.told("task"), skill=brief.skill)
 
     def opening(files: str) -> tuple[Message, ...]:
         return (system, user(prompt("agent", title=paper.title, files=files) + brief.unread))
 
-    frame = request_tokens(Request(opening(""), DEFINITIONS)) + 2 * NOTICE_TOKENS
+    frame = request_tokens(Request(opening(""), definitions(brief.categories))) + 2 * NOTICE_TOKENS
     free = room(config, frame)
     part_tokens = int(free * _PART_SHARE)
     texts = parts(paper, part_tokens)
-    example = example_json(brief.example, config)
-    workspace = Workspace(texts, example, part_tokens)
+    example = example_json(brief, config)
+    workspace = Workspace(texts, example, part_tokens, brief.checklist)
     files = workspace.listing() + (f"\n\n{prompt('agent_example')}" if example else "")
     memory = Memory(opening(files), free + NOTICE_TOKENS, workspace.progress)
-    return AgentRun(workspace, memory, step_limit(brief.max_steps, len(texts)), free)
+    return AgentRun(
+        workspace, memory, step_limit(brief.max_steps, len(texts)), free, brief.categories
+    )
 
 
 async def write_in_scaffold(brief: Brief, model: Model) -> Written:
@@ -57,7 +61,12 @@ async def write_in_scaffold(brief: Brief, model: Model) -> Written:
     call_ids: list[str] = []
     for left in reversed(range(run.steps)):
         answer = await model.chat(
-            Request(run.memory.messages(), DEFINITIONS, brief.repeat, reply_tokens(model.config))
+            Request(
+                run.memory.messages(),
+                definitions(brief.categories),
+                brief.repeat,
+                reply_tokens(model.config),
+            )
         )
         call_ids += answer.call_ids
         reply = answer.value
@@ -82,15 +91,16 @@ def _carry_out(calls: Sequence[ToolCall], run: AgentRun) -> list[Message]:
     answers = []
     free = int(run.room * _ANSWERS_SHARE)
     for call in calls:
-        result = _result(call, run.workspace, free)
+        result = _result(call, run, free)
         free -= estimate_tokens(result)
         answers.append({"role": "tool", "tool_call_id": call.id, "content": result})
     return answers
 
 
-def _result(call: ToolCall, workspace: Workspace, free: int) -> str:
+def _result(call: ToolCall, run: AgentRun, free: int) -> str:
+    workspace = run.workspace
     try:
-        tool = called_tool(call)
+        tool = called_tool(call, run.categories)
         result = tool.run(workspace)
     except ToolError as error:
         return f"Error: {error}."
@@ -117,11 +127,11 @@ def _unfinished(workspace: Workspace) -> str | None:
 def _estimate(brief: Brief, config: ModelConfig) -> Estimate:
     """From reading, writing and closing, to using every turn with a memory that only grows."""
     run = start_run(brief, config)
-    opening = request_tokens(Request(run.memory.messages(), DEFINITIONS))
+    opening = request_tokens(Request(run.memory.messages(), definitions(brief.categories)))
     part_count = len(run.workspace.unread)
     count, written = expected_checklist(part_count)
     paper = estimate_tokens(brief.paper.text)
-    example = estimate_tokens(example_json(brief.example, config) or "")
+    example = estimate_tokens(example_json(brief, config) or "")
     calls = Range(part_count + 2, run.steps)
     output = Range(written.low, 2 * written.high + run.steps * _TURN_TOKENS)
     fullest = min(run.room, paper + example + output.high)

@@ -20,16 +20,20 @@ async def write_single(
 ) -> Written:
     """In the last of the options' settings."""
     paper, example, skill = brief.paper, brief.example, brief.skill
-    setting = options.settings[-1]
+    setting, own = options.settings[-1], brief.categories
     if model and setting.skill and skill is None:
         tell("No skill was given, so one is distilled from a first scaffolded run on this paper.")
         recorded = await generate_rubric(
-            paper, SETTINGS["scaffold"], model, options, example=example
+            paper, SETTINGS["scaffold"], model, options, example=example, categories=own
         )
         skill = (await distil(model, recorded.transcript)).value
     base = setting.base or setting
-    written = await generate_rubric(paper, base, model, options, example=example, skill=skill)
+    written = await generate_rubric(
+        paper, base, model, options, example=example, skill=skill, categories=own
+    )
     if not setting.base:
         return written
     version = options.spec_version
-    return await refine(paper, written.rubric, model, open_embedder(), spec_version=version)
+    return await refine(
+        paper, written.rubric, model, open_embedder(), spec_version=version, categories=own
+    )

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, create_model
 
 from rubric_assets.generation.checklist import Importance, Item, Written, as_rubric, distinct
 from rubric_assets.generation.example import as_example
+from rubric_assets.generation.own_categories import with_category
 from rubric_assets.generation.passages import PaperPart, room, section_passages
 from rubric_assets.generation.prompting import Brief, gather_all, instructions, prompt, user
 from rubric_assets.generation.writer import Estimate, Writer
@@ -15,6 +16,7 @@ from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer, Message, Model, Request
 from rubric_assets.llm.tokens import request_tokens
 from rubric_assets.ranges import Range
+from rubric_assets.rubric.own_categories import OwnCategories
 
 REPLY_TOKENS = 160
 _PASSAGE_TOKENS = 400
@@ -40,8 +42,9 @@ class OneCriterion(BaseModel):
     criterion: str
     importance: Importance
 
-    def item(self) -> Item:
-        return Item(text=self.criterion, importance=self.importance)
+
+def as_item(said: BaseModel, categories: OwnCategories) -> Item:
+    return with_category(Item, categories).model_validate(said.model_dump())
 
 
 def held_to(passage: PaperPart, schema: type[_Schema]) -> type[_Schema]:
@@ -60,7 +63,7 @@ def held_to(passage: PaperPart, schema: type[_Schema]) -> type[_Schema]:
 def stepwise_instructions(brief: Brief) -> Message:
     criteria = as_example(brief.example, _EXAMPLE_SIZE).criteria if brief.example else ()
     example = "\n".join(f"Criterion: {c.text} Importance {c.weight:.0f}." for c in criteria)
-    return instructions(brief.task or prompt("local_task"), example, brief.skill)
+    return instructions(brief.told("local_task"), example, brief.skill)
 
 
 def short_passages(brief: Brief, config: ModelConfig) -> list[PaperPart]:
@@ -85,11 +88,11 @@ async def criteria_for(
 ) -> Answer[list[Item]]:
     requests = stepwise_requests(brief, passages)
     answers = await gather_all(
-        model.structured(request, held_to(passage, OneCriterion))
+        model.structured(request, held_to(passage, with_category(OneCriterion, brief.categories)))
         for request, passage in zip(requests, passages, strict=True)
     )
     call_ids = tuple(call for answer in answers for call in answer.call_ids)
-    return Answer([answer.value.item() for answer in answers], call_ids)
+    return Answer([as_item(answer.value, brief.categories) for answer in answers], call_ids)
 
 
 async def write_stepwise(brief: Brief, model: Model) -> Written:

@@ -13,11 +13,13 @@ from pydantic import BaseModel, create_model
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import Importance, Item, Written, as_rubric, distinct
 from rubric_assets.generation.memory import Memory, step_limit, tokens
+from rubric_assets.generation.own_categories import with_category
 from rubric_assets.generation.passages import PaperPart, room
 from rubric_assets.generation.prompting import Brief, prompt, user
 from rubric_assets.generation.stepwise import (
     REPLY_TOKENS,
     STEPWISE,
+    as_item,
     estimate_stepwise,
     held_to,
     short_passages,
@@ -29,6 +31,7 @@ from rubric_assets.generation.writer import Estimate, Writer
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Message, Model, Request
 from rubric_assets.ranges import Range
+from rubric_assets.rubric.own_categories import OwnCategories
 
 # A small model reads slowly, and loses its way in a long conversation.
 MEMORY_TOKENS = 2000
@@ -52,7 +55,8 @@ class Read(BaseModel):
 class _Desk:
     """The passages, the draft, and what can usefully be done next."""
 
-    def __init__(self, passages: Sequence[PaperPart]) -> None:
+    def __init__(self, passages: Sequence[PaperPart], categories: OwnCategories) -> None:
+        self._categories = categories
         self.items: list[Item] = []
         self._passages = passages
         self._unread = list(range(1, len(passages) + 1))
@@ -61,7 +65,8 @@ class _Desk:
 
     def schema(self) -> type[BaseModel]:
         last = self._done[-1] if self._done else None
-        options: list[type[BaseModel]] = [held_to(self._open, Add)] if last == "read" else []
+        add = with_category(Add, self._categories)
+        options: list[type[BaseModel]] = [held_to(self._open, add)] if last == "read" else []
         # Reading on without adding is allowed, but not twice running: the draft would stay empty.
         if self._done[-2:] != ["read", "read"] and (self.items or last != "read"):
             if self._unread:
@@ -83,8 +88,7 @@ class _Desk:
             return shown(self._open)
         if isinstance(step, Add):
             before = len(self.items)
-            item = Item(text=step.criterion, importance=step.importance)
-            self.items = distinct([*self.items, item])
+            self.items = distinct([*self.items, as_item(step, self._categories)])
             return "Added." if len(self.items) > before else "The rubric has that already."
         if step.action == "list":
             first = {p.heading: n for n, p in reversed(list(enumerate(self._passages, start=1)))}
@@ -107,7 +111,7 @@ def stepwise_opening(brief: Brief, count: int) -> tuple[Message, ...]:
 
 async def _write(brief: Brief, model: Model) -> Written:
     passages = short_passages(brief, model.config)
-    desk = _Desk(passages)
+    desk = _Desk(passages, brief.categories)
     opening = stepwise_opening(brief, len(passages))
     memory = Memory(opening, min(MEMORY_TOKENS, room(model.config, tokens(opening))), desk.progress)
     steps = step_limit(brief.max_steps, len(passages))

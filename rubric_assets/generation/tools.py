@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from rubric_assets.generation.checklist import Checklist, Item
+from rubric_assets.generation.own_categories import listing
 from rubric_assets.generation.workspace import ToolError, Workspace, faults
 from rubric_assets.llm.interface import ToolCall
 from rubric_assets.llm.schemas import reply_schema
+from rubric_assets.rubric.own_categories import OwnCategories
 
 
 class Tool(BaseModel):
@@ -97,17 +99,24 @@ def _definition(name: str, tool: type[Tool]) -> dict[str, Any]:
     return {"type": "function", "function": function}
 
 
-DEFINITIONS = tuple(_definition(name, tool) for name, tool in _TOOLS.items())
-FORMATS = (reply_schema(Checklist), DEFINITIONS)
+def _tools(categories: OwnCategories) -> dict[str, type[Tool]]:
+    return _TOOLS | {"add_criteria": listing(AddCriteria, Item, categories)}
 
 
-def called_tool(call: ToolCall) -> Tool:
+def definitions(categories: OwnCategories) -> tuple[dict[str, Any], ...]:
+    return tuple(_definition(name, tool) for name, tool in _tools(categories).items())
+
+
+FORMATS = (reply_schema(Checklist), definitions(()))
+
+
+def called_tool(call: ToolCall, categories: OwnCategories = ()) -> Tool:
     if call.name not in _TOOLS:
         raise ToolError(f"there is no tool {call.name[:60]!r}; there are {', '.join(_TOOLS)}")
     if call.arguments is None:
         raise ToolError("the arguments are not a JSON object")
     given = {name: value for name, value in call.arguments.items() if value is not None}
     try:
-        return _TOOLS[call.name].model_validate(given)
+        return _tools(categories)[call.name].model_validate(given)
     except ValidationError as error:
         raise ToolError(f"bad arguments: {faults(error)}") from error

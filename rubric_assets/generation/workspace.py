@@ -31,10 +31,16 @@ def faults(error: ValidationError) -> str:
 
 
 class Workspace:
-    def __init__(self, paper: Sequence[str], example: str | None, part_tokens: int) -> None:
+    def __init__(
+        self,
+        paper: Sequence[str],
+        example: str | None,
+        part_tokens: int,
+        schema: type[Checklist] = Checklist,
+    ) -> None:
         self.unread = list(range(1, len(paper) + 1))
         """The parts of the paper that the agent has not been shown."""
-        self._paper = paper
+        self._paper, self._schema = paper, schema
         self._part_tokens = part_tokens
         self._files = {PAPER: "\n\n".join(paper), **({EXAMPLE: example} if example else {})}
 
@@ -114,7 +120,7 @@ class Workspace:
             raise ToolError(f"{RUBRIC} has not been written")
         try:
             document = read_json(self._files[RUBRIC])
-            return Checklist.model_validate(
+            return self._schema.model_validate(
                 {"criteria": document} if isinstance(document, list) else document
             )
         except ValidationError as error:

@@ -17,6 +17,7 @@ from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Model
 from rubric_assets.ranges import Range
 from rubric_assets.rubric.model import Rubric
+from rubric_assets.rubric.own_categories import OwnCategories, sorted_into
 
 __all__ = ["Estimate", "Written", "estimate", "generate_rubric", "writing_method"]
 
@@ -33,6 +34,7 @@ async def generate_rubric(
     example: Rubric | None = None,
     skill: str | None = None,
     repeat: int = 0,
+    categories: OwnCategories = (),
 ) -> Written:
     """`example` and `skill` are used where the setting has them, and are then required."""
     if setting.base:
@@ -40,11 +42,12 @@ async def generate_rubric(
     if not any(section.text.strip() for section in paper.sections):
         raise InputError(f"{paper.id}: the paper has no text to write a rubric from")
     if not setting.needs_model:
-        return Written(extract(paper))
+        return Written(sorted_into(extract(paper), categories))
     if model is None or (setting.example and not example) or (setting.skill and not skill):
         raise ValueError(f"the setting {setting.name} lacks its model, its example or its skill")
-    brief = replace(_brief(paper, setting, options, example, skill), repeat=repeat)
-    return await _writer(setting, model.config).write(brief, model)
+    brief = replace(_brief(paper, setting, options, example, skill, categories), repeat=repeat)
+    written = await _writer(setting, model.config).write(brief, model)
+    return replace(written, rubric=sorted_into(written.rubric, categories))
 
 
 def estimate(
@@ -54,6 +57,7 @@ def estimate(
     options: GenerateOptions,
     example: Rubric | None = None,
     skill: str | None = None,
+    categories: OwnCategories = (),
 ) -> Estimate:
     """For one rubric. An example or a skill that is not known yet is taken at a usual size."""
     if config is None or not setting.needs_model:
@@ -63,16 +67,24 @@ def estimate(
     if setting.base:
         return _refining(estimate(paper, SETTINGS["direct"], config, options), config)
     unknown_skill = "step " * min(SKILL_TOKENS // 2, config.context_tokens // 20)
-    brief = _brief(paper, setting, options, example or default_example(), skill or unknown_skill)
+    brief = _brief(
+        paper, setting, options, example or default_example(), skill or unknown_skill, categories
+    )
     return _writer(setting, config).estimate(brief, config)
 
 
-def writing_method(setting: Setting, config: ModelConfig | None, spec_version: int = 1) -> str:
+def writing_method(
+    setting: Setting,
+    config: ModelConfig | None,
+    spec_version: int = 1,
+    categories: OwnCategories = (),
+) -> str:
     """Names all that a release puts into the requests. The user's choices are no part of it."""
     made_of: list[object] = [_RULES_VERSION]
     if config and setting.needs_model:
         made_of += map(template, _prompt_names(setting, config, spec_version))
         made_of += _writer(setting, config).formats
+        made_of += [template("categories")] if categories else []
     return f"{setting.name}-{digest(made_of)[:6]}"
 
 
@@ -88,6 +100,7 @@ def _brief(
     options: GenerateOptions,
     example: Rubric | None,
     skill: str | None,
+    categories: OwnCategories,
 ) -> Brief:
     return Brief(
         paper,
@@ -96,6 +109,7 @@ def _brief(
         task=setting.prompt,
         max_steps=options.max_steps,
         unread=told_unread(paper, options.spec_version),
+        categories=categories,
     )
 
 

@@ -28,7 +28,7 @@ class JudgeOptions(Options):
     instructions: SpecPath | None = None
     """A text file with your own rules for a verdict, in place of the built-in ones."""
     code_only: bool = False
-    """Judge Code Development criteria alone."""
+    """Judge only the criteria that code decides, such as Code Development."""
     reference: bool = True
     """Judge the reference rubric too. Correlations need its scores."""
     errors: Literal["fail", "exclude"] = "fail"

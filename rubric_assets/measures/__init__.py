@@ -1,12 +1,14 @@
 """The registry of metrics. Statistics, views, the report and the commands all follow it."""
 
-from rubric_assets.measures import lexical, scores, semantic
+from rubric_assets.measures import lexical, reading, scores, semantic
 from rubric_assets.measures.metric import Basis, Metric, Undefined
 
 METRICS: dict[str, Metric] = {
-    metric.name: metric for module in (scores, lexical, semantic) for metric in module.METRICS
+    metric.name: metric
+    for module in (scores, lexical, semantic, reading)
+    for metric in module.METRICS
 }
-RANKED_BY = ("pearson", "f1")
+RANKED_BY = ("pearson", "covered", "f1")
 """Settings are ranked by the first of these that has a value."""
 
 

@@ -8,6 +8,7 @@ from rubric_assets.embedding import DEFAULT_EMBEDDING
 from rubric_assets.options import Options, spec_version
 
 STUDY_THRESHOLD = 0.7
+SAMPLE_SIZE = 80
 
 
 class MetricOptions(Options):
@@ -19,6 +20,10 @@ class MetricOptions(Options):
         default=(0.65, STUDY_THRESHOLD, 0.75), min_length=1
     )
     """Cosines from which two criteria match. Headlines use 0.7 if listed, else the middle one."""
+    model: str | None = None
+    """The entry of `models` that reads each rubric beside its reference, for `covered`."""
+    sample: int = Field(default=SAMPLE_SIZE, ge=2)
+    """The most criteria of each side that it is asked about, drawn by weight."""
     min_judged: float = Field(default=0, ge=0, le=1)
     """Rankings and agreement leave out a score with less of its weight judged. Version 2: 0.5."""
     missing_submission: Literal["zero", "exclude"] = "zero"

@@ -32,11 +32,12 @@ def intrinsic_rows(
     if not rubric.criteria or not reference.criteria:
         return []
     n = len(rubric.criteria)
-    rows = _metric_rows(subject, measure("words", Wording(rubric, reference)), n)
+    rows: list[Row] = []
+    rows += metric_rows(subject, measure("words", Wording(rubric, reference)), n)
     matching = Matching(rubric, reference, embedder)
     for threshold in options.thresholds:
         values = measure("cosines", matching.overlap(threshold))
-        rows += _metric_rows(subject, values, n, threshold=threshold)
+        rows += metric_rows(subject, values, n, threshold=threshold)
     return rows + [
         MatchRow(paper=subject.paper, rubric_id=subject.rubric_id, **vars(match))
         for match in matching.matches(options.headline_threshold)
@@ -62,7 +63,7 @@ def extrinsic_rows(
         )
         names = sorted(ours.keys() & theirs.keys())
         pairs = ScorePairs([ours[name] for name in names], [theirs[name] for name in names])
-        rows += _metric_rows(subject, measure("scores", pairs), len(names), synthetic=synthetic)
+        rows += metric_rows(subject, measure("scores", pairs), len(names), synthetic=synthetic)
     return rows
 
 
@@ -88,14 +89,14 @@ def summary_rows(
     return rows
 
 
-def _metric_rows(
+def metric_rows(
     subject: RubricRow,
     values: Mapping[str, float | Undefined],
     n: int,
     *,
     threshold: float | None = None,
     synthetic: bool = False,
-) -> list[Row]:
+) -> list[MetricRow]:
     return [
         MetricRow(
             paper=subject.paper,

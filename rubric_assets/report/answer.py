@@ -6,7 +6,7 @@ from rubric_assets.measures import METRICS
 from rubric_assets.measures.scores import CORRELATIONS
 from rubric_assets.metrics.intervals import ALPHA
 from rubric_assets.metrics.significance import fewest_papers
-from rubric_assets.report import notes, systems
+from rubric_assets.report import judges, notes, systems
 from rubric_assets.report.results import Record, Results, arm_name
 from rubric_assets.report.table import number
 
@@ -82,6 +82,7 @@ def _on_settings(results: Results, measured: list[Record]) -> Answer:
     sentences += [tests.describe(row, _YARDSTICKS[row["origin"]]) for row in yardsticks]
     if unranked := [arm_name(row) for row in results.leaderboard if row not in measured]:
         sentences.append(f"Not ranked, for want of a defined value: {', '.join(unranked)}.")
+    sentences.append(judges.dependence(results))
 
     name, title = arm_name(best), METRICS[metric].title + " correlation" * (metric in CORRELATIONS)
     above = [row for row in yardsticks if row["origin"] == "floor" and row[metric] >= best[metric]]
@@ -152,9 +153,15 @@ def _level(results: Results, best: Record) -> str:
     metric, name = METRICS[results.metric], arm_name(best)
     value = _estimate(best, metric.name, best[f"{metric.name}_papers"])
     if metric.basis != "scores":
+        found = (
+            f"As a model reads them, rubrics of {name} would notice a breach of {value} of the "
+            "reference's weight. No"
+            if metric.basis == "reading"
+            else f"Criteria of {name} match the reference's at a {metric.title} of {value}. "
+            "This compares wording only, as no"
+        )
         return (
-            f"Criteria of {name} match the reference's at a {metric.title} of {value}. "
-            f"{'This compares wording only, as no' if metric.basis != 'reading' else 'No'} "
+            f"{found} "
             "correlation of scores is defined: that takes three candidates of a paper whose "
             "scores differ."
         )
@@ -164,6 +171,8 @@ def _level(results: Results, best: Record) -> str:
             f" They are off by {number(best['mae'])} on average, with a bias of "
             f"{number(best['bias'], '+z.2f')}."
         )
+    if best["covered"] is not None:
+        sentence += f" Its rubrics cover {number(best['covered'])} of the reference's weight."
     if (judged := best["judged_share"]) is not None and judged < 1:
         sentence += f" Only {number(judged, '.0%')} of the weight behind this was judged."
     return sentence

@@ -15,6 +15,29 @@ _MOST_TOPICS = 12
 _GAP = "A setting's share of the weight on each kind, minus the reference's, in percentage points."
 
 
+def own(results: Results) -> Table:
+    columns = [
+        Column("category", "Kind"),
+        Column("category_evidence", "Decided by"),
+        Column("description", "What it holds", quiet=True),
+    ]
+    rows = results.rows(
+        "SELECT * EXCLUDE (cell) FROM categories WHERE experiment = $1 ORDER BY ALL"
+    )
+    note = "A criterion keeps a built-in kind that its file names, or if a guess fits several."
+    return Table("categories", "The study's own kinds of criteria", note, columns, rows)
+
+
+def coverage(results: Results) -> Table:
+    rows = named(results.of("category_coverage", f"ORDER BY {BY_ARM}, category"))
+    for row in rows:
+        interval = mean_interval(row["paper_values"], (0, 1)) or (None, None)
+        row.update(covered_low=interval[0], covered_high=interval[1], n_papers=None)
+    columns, wide = _by_kind(rows, "covered", ".2f")
+    note = f"By the reference's kinds. {notes.reading(results)} {notes.INTERVALS}"
+    return Table("category_coverage", "Covered, by kind", note, [ARM, *columns], wide)
+
+
 def gaps(results: Results) -> Table:
     rows = _gaps(results, "topic IS NULL")
     lean = ""

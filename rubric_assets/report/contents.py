@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from rubric_assets.report import audit_tables as audit
-from rubric_assets.report import categories, figures, systems
+from rubric_assets.report import categories, figures, judges, systems
 from rubric_assets.report import study_tables as study
 from rubric_assets.report.charts import Chart, draw
 from rubric_assets.report.results import Results
@@ -43,6 +43,8 @@ def find_sections(results: Results, first: str, suffixes: Sequence[str]) -> list
             systems.by_setting(results),
         ],
         "Kinds": [
+            categories.own(results),
+            categories.coverage(results),
             categories.gaps(results),
             chart(categories.category_gaps),
             categories.gaps_by_topic(results),
@@ -58,6 +60,12 @@ def find_sections(results: Results, first: str, suffixes: Sequence[str]) -> list
         ],
         "Cost": [study.cost(results), chart(figures.quality_cost)],
         "Trust": [audit.trust(results), audit.unnoticed(results), audit.inapplicable(results)],
+        "Judges": [
+            judges.rankings(results),
+            chart(judges.judge_ranking),
+            judges.agreement(results),
+            judges.costs(results),
+        ],
         "The judge": [audit.judge_quality(results)],
         "Problems": [
             audit.failures(results),

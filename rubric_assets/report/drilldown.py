@@ -28,6 +28,10 @@ _DETAILS = {
         "ALL",
     ),
     "matches": ("rubric_id, side, criterion_id, label, counterpart_id, similarity, paired", "ALL"),
+    "coverage": (
+        "rubric_id, side, criterion_id, stands_for, draws, noticed, counterpart_ids, reasoning",
+        "rubric_id, side, criterion_id",
+    ),
     "criterion_sources": ("rubric_id, criterion_id, heading, passage", "ALL"),
     "rubric_notes": ("* EXCLUDE (experiment, paper, cell)", "rubric_id, position"),
     "lint_findings": ("rubric_id, criterion_id, message", "ALL"),

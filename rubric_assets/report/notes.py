@@ -40,6 +40,24 @@ def missing_verdicts(results: Results) -> str:
     return f"A criterion with no verdict {rule}, and {ranked}."
 
 
+def reading(results: Results) -> str:
+    """Who read the rubrics for `covered`, and how much of them."""
+    (read,) = results.rows(
+        """SELECT string_agg(DISTINCT reader, ', ' ORDER BY reader) AS reader,
+            bool_or(draws > 0) AS sampled, bool_and(saw_all) AS saw_all
+        FROM coverage WHERE experiment = $1"""
+    )
+    if not read["reader"]:
+        return ""
+    return (
+        "Covered is the share of the reference's weight whose breach the rubric would notice, and "
+        f"supported the reverse, as {read['reader']} reads the two."
+        + " A large rubric's criteria are sampled by weight." * read["sampled"]
+        + " Of a very long one it saw the nearest part, which can lower the figure."
+        * (not read["saw_all"])
+    )
+
+
 def cosines(results: Results) -> str:
     """What the cosine metrics can and cannot show."""
     if not results.has("f1"):

@@ -22,7 +22,8 @@ def main(results: Results) -> Table:
     rows = [
         r | {"role": "" if r["origin"] == "generated" else r["origin"]} for r in results.measured
     ]
-    note = f"{notes.INTERVALS} {notes.scoring(results)} {notes.cosines(results)}"
+    note = f"{notes.INTERVALS} {notes.scoring(results)} {notes.reading(results)}"
+    note += f" {notes.cosines(results)}"
     return Table("main", "Each setting against the reference", note, columns, named(rows))
 
 
@@ -43,7 +44,7 @@ def matching(results: Results) -> Table:
     metrics = _names(*_OF_CRITERIA, headline=False)
     note = (
         f"{notes.INTERVALS} One to one, splitting a requirement into ten earns nothing. "
-        f"{notes.cosines(results)}"
+        f"{notes.reading(results)} {notes.cosines(results)}"
     )
     columns = [ARM, *_metrics(*metrics)]
     rows = _wide(results, metrics)

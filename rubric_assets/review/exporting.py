@@ -22,7 +22,7 @@ from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.scoring import shares
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import JudgmentRow
-from rubric_assets.warehouse.tables.written import RubricRow
+from rubric_assets.warehouse.tables.written import CategoryRow, RubricRow
 
 SheetRow = dict[str, Any]
 _SHOWN_CHARACTERS = 4000
@@ -32,7 +32,8 @@ def rubric_rows(project: Project, results: Published, row: RubricRow) -> list[Sh
     subject, rubric = _subject(project, results, row), results.rubric(row)
     stored = (r for folder in subject.folders(project) for r in reviewed_rubrics(folder))
     conflicts = {rubric_digest(r.rubric): r.conflicts for r in stored}.get(rubric_digest(rubric))
-    return rubric_sheet(subject, rubric, conflicts or [])
+    own = {each.category: each.category_evidence for each in results.rows(CategoryRow)}
+    return rubric_sheet(subject, rubric, conflicts or [], own)
 
 
 def verdict_rows(

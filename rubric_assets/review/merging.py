@@ -74,6 +74,8 @@ def merge(base: Rubric, earlier: Rubric, later: Rubric) -> tuple[Rubric, dict[st
         for id_, row in merged.items()
         if row.get("category") and id_ not in parents
     ]
+    evidence = {c.category: c.evidence for c in (*earlier.criteria, *later.criteria)}
+    criteria = [replace(c, evidence=evidence.get(c.category)) for c in criteria]
     order = {id_: position for position, id_ in enumerate(merged)}
     criteria.sort(key=lambda c: [order[node.id] for node in _path(c)])
     return replace(later, criteria=tuple(criteria)), conflicts

@@ -6,10 +6,10 @@ be sorted, filtered or renamed, and what a spreadsheet does to a cell is not tak
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -22,9 +22,15 @@ from rubric_assets.rubric import fields
 from rubric_assets.rubric.entries import build_rubric
 from rubric_assets.rubric.fields import Entry, Parsed, as_category, as_number, as_text, as_verdict
 from rubric_assets.rubric.identity import rubric_digest
-from rubric_assets.rubric.model import Rubric, Scale, Verdict
+from rubric_assets.rubric.model import Category, Evidence, Rubric, Scale, Verdict
 from rubric_assets.rubric.native import native_rows
 from rubric_assets.rubric.nesting import nested
+from rubric_assets.rubric.own_categories import (
+    OwnCategories,
+    OwnCategory,
+    category_key,
+    find_category,
+)
 from rubric_assets.rubric.validation import refuse
 
 _FolderName = Annotated[str, Field(pattern=r"^[^/\\\x00]*[^/\\\x00.][^/\\\x00]*$")]
@@ -69,6 +75,8 @@ class CriterionOrigin(Origin):
     """None for a branch."""
     category_inferred: bool = False
     tags: tuple[str, ...] = ()
+    categories: dict[str, Evidence] = {}
+    """The own ones that a reviewer may choose from."""
 
 
 class VerdictOrigin(Origin):
@@ -103,14 +111,24 @@ def read_origin(entry: Entry, where: str) -> CriterionOrigin | VerdictOrigin | N
 
 
 def rubric_sheet(
-    subject: Subject, rubric: Rubric, conflicts: Sequence[tuple[str, str]]
+    subject: Subject,
+    rubric: Rubric,
+    conflicts: Sequence[tuple[str, str]],
+    categories: Mapping[str, str] | None = None,
 ) -> list[dict[str, Any]]:
     shown = {c.id: {"quote": c.quote, "place": c.place} for c in rubric.criteria if c.quote}
     tags = {criterion.id: criterion.tags for criterion in rubric.criteria}
-    shared = {"subject": subject, "scale": rubric.scale, "digest": rubric_digest(rubric)}
+    shared: dict[str, Any] = {
+        "subject": subject,
+        "scale": rubric.scale,
+        "digest": rubric_digest(rubric),
+    }
+    own = {str(c.category): c.evidence for c in rubric.criteria if c.evidence}
+    shared["categories"] = {**(categories or {}), **own}
     rows = native_rows(rubric, {})
     for row in rows:
         row.pop("tags", None)
+        row.pop(fields.EVIDENCE, None)
         inferred = bool(row.pop("category_inferred", None))
         origin = CriterionOrigin.model_validate(
             {"sheet_version": 2, **shared, **row, "weight": Entry("", row).get(fields.WEIGHT)}
@@ -126,8 +144,9 @@ def rubric_sheet(
 
 def edited_rubric(rows: list[tuple[Entry, CriterionOrigin | None]], where: str) -> Rubric:
     origins = {origin.id: origin for _, origin in rows if origin}
-    scale = next(iter(origins.values())).scale
-    refuse([problem for row in rows if (problem := _row_problem(*row, scale))], where)
+    first = next(iter(origins.values()))
+    scale, own = first.scale, [OwnCategory(*pair) for pair in first.categories.items()]
+    refuse([problem for row in rows if (problem := _row_problem(*row, scale, own))], where)
     # Where a row was copied to make a new criterion, the one that is unedited keeps the id.
     owners = {origin.id: entry for entry, origin in reversed(rows) if origin}
     owners |= {o.id: entry for entry, o in reversed(rows) if o and _has_text(entry, o)}
@@ -137,7 +156,7 @@ def edited_rubric(rows: list[tuple[Entry, CriterionOrigin | None]], where: str) 
     ]
     _name_added(entries)
     emptied = {id_ for id_, origin in origins.items() if origin.category is None}
-    rubric = build_rubric(Parsed(_pruned(nested(entries, where), emptied), scale), where)
+    rubric = build_rubric(Parsed(_pruned(nested(entries, where), emptied), scale), where, own)
     return _with_exact_texts(rubric, origins)
 
 
@@ -174,10 +193,13 @@ def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> Reviewe
     )
 
 
-def _row_problem(entry: Entry, origin: CriterionOrigin | None, scale: Scale) -> str | None:
+def _row_problem(
+    entry: Entry, origin: CriterionOrigin | None, scale: Scale, own: OwnCategories
+) -> str | None:
     category = as_text(entry.fields.get("category"))
-    if category and not as_category(category):
-        kinds = "Code Development, Code Execution or Result Analysis"
+    if category and not (as_category(category) or find_category([category], own)):
+        *others, last = dict.fromkeys([*(each.name for each in own), *get_args(Category)])
+        kinds = f"{', '.join(others)} or {last}"
         return f"{entry.place}: the category must be {kinds}, not {category!r}"
     needs_parent = origin.parent if origin else scale == "tree"
     if needs_parent and "parent" in entry.fields and not as_text(entry.fields["parent"]):
@@ -194,7 +216,10 @@ def _restored(entry: Entry, origin: CriterionOrigin, keeps_id: bool) -> Entry:
     for name in found.keys() & fields.WEIGHT:
         if _same_number(found[name], origin.weight):
             found[name] = origin.weight
-    if as_category(found.setdefault("category", origin.category)) == origin.category:
+    label = as_text(found.setdefault("category", origin.category))
+    if as_category(label) == origin.category or category_key(label) == category_key(
+        origin.category or ""
+    ):
         found["category_inferred"] = origin.category_inferred
     return Entry(entry.place, found)
 

@@ -3,7 +3,13 @@
 import re
 from dataclasses import replace
 
-from rubric_assets.rubric.model import Category, Criterion, Rubric
+from rubric_assets.rubric.model import Category, Criterion, Evidence, Rubric
+
+EVIDENCE_OF: dict[str, Evidence] = {
+    "Code Development": "code",
+    "Code Execution": "execution",
+    "Result Analysis": "result",
+}
 
 _BE = r"(?:is|are|was|were|be|been)(?: \w+ly| all| also| then)?"
 _OUTCOME = (
@@ -55,6 +61,17 @@ def infer_category(text: str) -> Category:
     """From English wording. A text without a cue is Code Development."""
     words = " ".join(text[:_READ_CHARACTERS].lower().split())
     return next((category for cue, category in _CUES if cue.search(words)), "Code Development")
+
+
+def evidence_for(criterion: Criterion) -> Evidence:
+    own = criterion.evidence or EVIDENCE_OF.get(criterion.category or "")
+    return own or EVIDENCE_OF[infer_category(criterion.text)]
+
+
+def nearest_built_in(criterion: Criterion) -> str:
+    """For formats that know no others. Writing is read as results are, and is never code."""
+    names = {evidence: name for name, evidence in EVIDENCE_OF.items()}
+    return names.get(evidence_for(criterion), "Result Analysis")
 
 
 def with_categories(rubric: Rubric) -> Rubric:

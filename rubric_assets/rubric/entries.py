@@ -6,8 +6,10 @@ from typing import Any, cast, get_args, get_type_hints
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.fields import Entry, Parsed, as_number, as_text, as_verdict
+from rubric_assets.rubric.fields import Entry, Parsed, as_number, as_text
+from rubric_assets.rubric.labels import categorised, unknown_labels
 from rubric_assets.rubric.model import Branch, Criterion, Note, Rubric, Scale
+from rubric_assets.rubric.own_categories import PLANNING, OwnCategories
 from rubric_assets.rubric.validation import (
     Fault,
     check_size,
@@ -20,7 +22,7 @@ from rubric_assets.rubric.validation import (
 _NOTE_KINDS = get_args(get_type_hints(Note)["kind"])
 
 
-def build_rubric(parsed: Parsed, where: str) -> Rubric:
+def build_rubric(parsed: Parsed, where: str, categories: OwnCategories = PLANNING) -> Rubric:
     walked = list(walk(parsed.entries, where))
     entries = [entry for entry, _ in walked]
     if not entries:
@@ -36,11 +38,18 @@ def build_rubric(parsed: Parsed, where: str) -> Rubric:
         if entry.children:
             path.append(node)
         else:
-            criteria.append(_criterion(entry, node, tuple(path)))
+            criterion = _criterion(entry, node, tuple(path))
+            criteria.append(categorised(criterion, entry, categories, where))
     refuse_criteria(problems, where)
     rubric = Rubric(tuple(criteria), scale, tuple(_note(note, where) for note in parsed.notes))
     validate(rubric, where)
     return rubric
+
+
+def label_warning(parsed: Parsed, rubric: Rubric, categories: OwnCategories = PLANNING) -> str:
+    """Of the rubric that was built from `parsed`. Empty when every label names a category."""
+    leaves = (entry for entry, _ in walk(parsed.entries, "") if not entry.children)
+    return unknown_labels(zip(leaves, rubric.criteria, strict=True), categories)
 
 
 def _note(entry: Entry, where: str) -> Note:
@@ -135,21 +144,13 @@ def _unique_ids(entries: list[Entry]) -> list[str]:
 
 
 def _criterion(entry: Entry, node: Branch, ancestors: tuple[Branch, ...]) -> Criterion:
-    labels = [as_text(entry.fields.get(name)) for name in fields.CATEGORY]
-    category = next(filter(None, map(fields.as_category, labels)), None)
-    inferred = bool(category) and as_verdict(entry.fields.get("category_inferred")) == "pass"
-    if not category and any(fields.field_name(label) in fields.PREPARATION for label in labels):
-        category, inferred = "Code Development", True
-    tags = _tags(entry)
-    if labels[0] and not fields.as_category(labels[0]):
-        tags.append(f"category:{labels[0]}")
     # We write both, whereas somebody's own column `quote` could mean anything.
     source = [
         as_text(entry.fields[n]) for n in fields.SOURCE if entry.fields.keys() >= {*fields.SOURCE}
     ]
-    return Criterion(
-        node.id, node.text, node.weight, category, inferred, ancestors, tuple(tags), *source
-    )
+    quote, place = source or ("", "")
+    tags = tuple(_tags(entry))
+    return Criterion(node.id, node.text, node.weight, None, False, ancestors, tags, quote, place)
 
 
 def _tags(entry: Entry) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.entries import build_rubric, walk, weighting
+from rubric_assets.rubric.entries import build_rubric, label_warning, walk, weighting
 from rubric_assets.rubric.fields import as_text
 from rubric_assets.rubric.grades import verdict_field
 from rubric_assets.rubric.reading import parse
@@ -37,7 +37,7 @@ def explain(path: Path) -> dict[str, Any]:
         "columns": {role: account.sources.get(n, [n]) for role, n in roles.items() if n},
         "unused_columns": sorted(filled - {*roles.values(), "valid_score"} - fields.CARRIED),
         "left_out": account.left_out,
-        "warnings": account.warnings,
+        "warnings": list(filter(None, [*account.warnings, label_warning(parsed, rubric)])),
         "criteria": [
             {"place": leaf.place, "id": c.id, "text": c.text, "share": share[c.id]}
             for leaf, c in zip(leaves, rubric.criteria, strict=True)

@@ -42,6 +42,9 @@ REASONING = ("reasoning", "explanation")
 SOURCE = ("quote", "place")
 NOTE_WORDS = ("text", *SOURCE, "other_quote", "other_place")
 CATEGORY = ("category", "task_category", "type", "kind")
+EVIDENCE = "category_evidence"
+HEADINGS = "_headings"
+"""What stands above or beside a criterion, nearest first, and may name an own category."""
 VERDICT = ("verdict", "criteria_met", "judge_rating", "met", "passed", "pass", "pass_fail")
 # Names that hold verdicts only where their values look like verdicts.
 MAYBE_VERDICT = ("satisfied", "judgment", "judgement", "result", "grade", "status")
@@ -52,14 +55,14 @@ LABELS = ("type", "comment", "axis", "criterion_type", "finegrained_task_categor
 # Read too, but they decide neither what is judged nor the score.
 CARRIED = {
     *(*LABELS, *REASONING, *SOURCE, *CATEGORY),
-    *("tags", "category_inferred", "finding", "citations"),
+    *("tags", "category_inferred", EVIDENCE, "finding", "citations"),
 }
 KNOWN = {
     *(*ID, *TEXT, *WEIGHT, *WEIGHT_ALIASES, *MAXIMUM, *CATEGORY, *VERDICT),
     *("parent", "note_kind"),
 }
 
-# NLPCC's stages before any code runs. Code Development is only the nearest of our three kinds.
+# NLPCC's stages before any code runs, which a version 1 spec guesses to be Code Development.
 PREPARATION = ("paper_observation", "plan_writing")
 PROFBENCH_WEIGHTS = {"Critical": 4, "Major": 3, "Minor": 2, "Additional": 1}
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from rubric_assets.errors import InputError
-from rubric_assets.rubric.categories import with_categories
+from rubric_assets.rubric.categories import nearest_built_in, with_categories
 from rubric_assets.rubric.fields import (
     PREPARATION,
     PROFBENCH_WEIGHTS,
@@ -112,7 +112,7 @@ def _task(node: Node, verdicts: Verdicts, extras: Extras) -> dict[str, Any]:
         "requirements": item.text,
         "weight": plain_number(item.weight),
         "sub_tasks": [_task(child, verdicts, extras) for child in node.children],
-        "task_category": leaf and leaf.category,
+        "task_category": leaf and nearest_built_in(leaf),
         "finegrained_task_category": leaf and _label(leaf, "finegrained_task_category"),
     }
     if not verdicts:
@@ -164,6 +164,8 @@ def _lowest_terms(weights: dict[str, Fraction]) -> dict[str, Fraction]:
 
 def _nlpcc_type(criterion: Criterion) -> str:
     """The file's own type, unless the category was changed since."""
+    if criterion.evidence:
+        return str(criterion.category)
     own = _label(criterion, "type") or ""
     stands_for = "Code Development" if field_name(own) in PREPARATION else as_category(own)
     return own if stands_for == criterion.category else _NLPCC_TYPES[str(criterion.category)]

@@ -14,6 +14,7 @@ def rubric_digest(rubric: Rubric) -> str:
         [
             (c.id, c.text, float(c.weight), c.category, ancestors_json(c.ancestors), c.tags)
             + ((c.quote, c.place) if c.quote else ())
+            + ((c.evidence,) if c.evidence else ())
             for c in with_categories(rubric).criteria
         ],
     )

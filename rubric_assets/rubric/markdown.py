@@ -120,8 +120,13 @@ def _lines(entries: list[dict[str, Any]], indent: str) -> Iterator[str]:
     for entry in entries:
         box = {"pass": "x", "error": "?"}.get(entry.get("verdict", ""), " ")
         name = next(name for name in fields.WEIGHT if name in entry)
-        mark = ", ".join(filter(None, [f"{name}: {entry[name]}", entry.get("category")]))
-        hidden = {key: entry[key] for key in ("id", "category_inferred", "tags") if key in entry}
+        # An own category's name could hold anything, and so is no part of the mark.
+        own = ("category", fields.EVIDENCE) if fields.EVIDENCE in entry else ()
+        mark = ", ".join(
+            filter(None, [f"{name}: {entry[name]}", "" if own else entry.get("category")])
+        )
+        keys = ("id", *own, "category_inferred", "tags")
+        hidden = {key: entry[key] for key in keys if key in entry}
         comment = json.dumps(hidden).replace("<", "\\u003c").replace(">", "\\u003e")
         yield f"{indent}- [{box}] {_escape(entry['text'])} ({mark}) <!--{comment}-->"
         yield from _quoted(entry, indent)
@@ -181,9 +186,9 @@ def _sections(
         elif _is_criteria_table(block):
             path[-1].parts += table_entries(_table(block), where, account, "line")
         elif block.type in _LISTS and not has_tables:
-            named = (as_category(s.heading.fields["text"]) for s in reversed(path) if s.level < 7)
-            category = next(filter(None, named), None)
-            path[-1].parts += [_item(item, category) for item in block.children]
+            above = [s.heading.fields["text"] for s in reversed(path) if s.level < 7]
+            category = next(filter(None, map(as_category, above)), None)
+            path[-1].parts += [_item(item, category, above) for item in block.children]
         elif block.type in (*_LISTS, "table"):
             reason = "a list beside the table" if has_tables else "a table with no criteria"
             account.leave_out(place, _source(block).partition("\n")[0], reason)
@@ -213,8 +218,8 @@ def _quoted_fields(block: SyntaxTreeNode) -> dict[str, str]:
     return {mark[1].lower(): _unescape(mark[2]) for mark in marks if mark and all(marks)}
 
 
-def _item(item: SyntaxTreeNode, category: str | None) -> Entry:
-    found: dict[str, Any] = {"category": category}
+def _item(item: SyntaxTreeNode, category: str | None, above: list[str]) -> Entry:
+    found: dict[str, Any] = {"category": category, fields.HEADINGS: above}
     texts = []
     for block in (block for block in item.children if block.type not in _LISTS):
         found |= (quoted := _quoted_fields(block))
@@ -230,7 +235,8 @@ def _item(item: SyntaxTreeNode, category: str | None) -> Entry:
         take_named_weight(entry)
     lists = [block for block in item.children if block.type in _LISTS]
     inherited = as_category(entry.fields["text"]) or entry.fields["category"]
-    for child in (_item(each, inherited) for block in lists for each in block.children):
+    above = [entry.fields["text"], *above]
+    for child in (_item(each, inherited, above) for block in lists for each in block.children):
         name, _, value = child.fields["text"].partition(":")
         # A field may be written as an item of its own.
         if fields.field_name(name) in ("category", "id") and not is_weighted(child):

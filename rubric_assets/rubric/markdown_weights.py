@@ -5,7 +5,7 @@ import re
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.fields import Account, Entry, Parsed, as_category, as_number
+from rubric_assets.rubric.fields import HEADINGS, Account, Entry, Parsed, as_category, as_number
 
 _NUMBER = r"[+\-−]?\d{1,20}(?:[.,]\d{1,20})?(?:e[+-]?\d+)?"
 _NAME = r"(?P<name>importance|weight(?:ing)?|points?|pts?|marks?)"
@@ -133,4 +133,6 @@ def _take_weight(entry: Entry, mark: re.Match[str]) -> None:
     entry.fields[name if name in fields.WEIGHT else "points"] = value
     entry.fields["text"] = mark.string[: mark.start()] + mark.string[mark.end() :]
     for part in filter(None, (parts.get("before"), parts.get("after"))):
-        entry.fields["category"] = as_category(part.rpartition(":")[2]) or entry.fields["category"]
+        label = part.rpartition(":")[2].strip(" ,;")
+        entry.fields["category"] = as_category(label) or entry.fields["category"]
+        entry.fields[HEADINGS] = [label, *entry.fields.get(HEADINGS, ())]

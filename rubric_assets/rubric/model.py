@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Category = Literal["Code Development", "Code Execution", "Result Analysis"]
+Evidence = Literal["code", "execution", "result", "writing"]
 Verdict = Literal["pass", "fail", "error"]
 # importance: whole numbers from 1 to 5. tree: weights among siblings.
 # points: signed, over the sum of the positive ones. weights: any numbers from 0 up.
@@ -26,7 +27,8 @@ class Criterion:
     text: str
     weight: float
     """As the rubric states it: an importance, points, or a weight among siblings."""
-    category: Category | None = None
+    category: str | None = None
+    """A built-in `Category`, or one of the user's own."""
     category_inferred: bool = False
     ancestors: tuple[Branch, ...] = ()
     """From the root down; empty in a checklist."""
@@ -35,6 +37,8 @@ class Criterion:
     """The paper's own words that support it, where its writer gave them."""
     place: str = ""
     """The heading of the section that holds `quote`."""
+    evidence: Evidence | None = None
+    """What decides a category of the user's own; None for a built-in one."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from rubric_assets.rubric.tree import Node, roots
 
 _COLUMNS = (
     *("id", "parent", "text", "importance", "points", "weight"),
-    *("category", "category_inferred", "tags", "verdict", "finding", "reasoning", "citations"),
+    *("category", fields.EVIDENCE, "category_inferred", "tags"),
+    *("verdict", "finding", "reasoning", "citations"),
     *("note_kind", *fields.NOTE_WORDS[1:]),
 )
 Extras = Mapping[str, Mapping[str, Any]]
@@ -48,6 +49,10 @@ def notes_field(rubric: Rubric) -> dict[str, Any]:
     return {"notes": notes} if notes else {}
 
 
+def evidence_field(criterion: Criterion) -> dict[str, str]:
+    return {fields.EVIDENCE: criterion.evidence} if criterion.evidence else {}
+
+
 def source_fields(criterion: Criterion) -> dict[str, str]:
     has_source = criterion.quote or criterion.place
     return {"quote": criterion.quote, "place": criterion.place} if has_source else {}
@@ -64,6 +69,7 @@ def _entry(
         }
     optional = {
         "category": item.category,
+        fields.EVIDENCE: item.evidence,
         "category_inferred": item.category_inferred,
         "tags": list(item.tags),
         "verdict": verdicts and verdicts.get(item.id, "error"),

@@ -36,8 +36,9 @@ def _is_group(entry: Entry) -> bool:
 
 
 def _in_group(entry: Entry, group: Entry) -> Entry:
-    category = fields.as_category(group.get((*fields.CATEGORY, "name", "title", *fields.TEXT)))
-    return Entry(entry.place, {"category": category} | entry.fields)
+    title = group.get((*fields.CATEGORY, "name", "title", *fields.TEXT))
+    given = {"category": fields.as_category(title), fields.HEADINGS: [title]}
+    return Entry(entry.place, given | entry.fields)
 
 
 def _ancestors(entry: Entry, where: str) -> list[dict[str, Any]]:

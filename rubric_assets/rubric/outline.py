@@ -36,16 +36,16 @@ def only_criteria(entries: list[Entry], account: Account, is_data: bool) -> list
     if is_data:
         return rows
     headings = _unweighted_headings(rows) or _summing_headings(rows)
-    kept, category = [], None
+    kept, title = [], ""
     for number, row in enumerate(rows):
         if number in headings:
             account.leave_out(row.place, _title(row), "a section's heading")
-            category = fields.as_category(_title(row))
+            title = _title(row)
+        elif title and not as_text(row.get(fields.CATEGORY)):
+            given = {"category": fields.as_category(title), fields.HEADINGS: [title]}
+            kept.append(replace(row, fields=row.fields | given))
         else:
-            inherits = category and not as_text(row.get(fields.CATEGORY))
-            kept.append(
-                replace(row, fields=row.fields | {"category": category}) if inherits else row
-            )
+            kept.append(row)
     return kept
 
 

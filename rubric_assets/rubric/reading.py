@@ -9,7 +9,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import read_text
 from rubric_assets.rubric import documents, fields, sheets, tabular
 from rubric_assets.rubric.columns import settle_columns
-from rubric_assets.rubric.entries import build_rubric, walk
+from rubric_assets.rubric.entries import build_rubric, label_warning, walk
 from rubric_assets.rubric.examples import choose_rows
 from rubric_assets.rubric.fields import Account, Entry, Parsed, as_text
 from rubric_assets.rubric.grades import Grades, read_grades
@@ -17,6 +17,7 @@ from rubric_assets.rubric.markdown_weights import with_stated_weights
 from rubric_assets.rubric.model import Rubric, Verdict
 from rubric_assets.rubric.nesting import nested
 from rubric_assets.rubric.outline import only_criteria
+from rubric_assets.rubric.own_categories import PLANNING, OwnCategories
 from rubric_assets.rubric.validation import MAX_MB, check_size
 
 _JSON, _YAML = (".json", ".jsonl", ".ndjson"), (".yaml", ".yml")
@@ -27,26 +28,29 @@ MAX_TYPED_MB = 10
 _LIST_ITEM = re.compile(r"\s*([-*+•]|\d+[.)])\s")
 
 
-def read_rubric(path: Path) -> Rubric:
+def read_rubric(path: Path, categories: OwnCategories = PLANNING) -> Rubric:
     """`data.jsonl#ID` names one example of a data set, and `book.xlsx#NAME` one sheet."""
-    return build_rubric(_parse_and_warn(Path(path)), str(path))
+    return _read_and_warn(path, categories)[0]
 
 
-def read_with_grades(path: Path) -> tuple[Rubric, Grades]:
-    parsed = _parse_and_warn(Path(path))
-    rubric = build_rubric(parsed, str(path))
+def read_with_grades(path: Path, categories: OwnCategories = PLANNING) -> tuple[Rubric, Grades]:
+    rubric, parsed = _read_and_warn(path, categories)
     return rubric, read_grades(parsed, rubric, str(path))
 
 
-def read_with_verdicts(path: Path) -> tuple[Rubric, dict[str, Verdict]]:
+def read_with_verdicts(
+    path: Path, categories: OwnCategories = PLANNING
+) -> tuple[Rubric, dict[str, Verdict]]:
     """The verdicts are empty when the file is not graded."""
-    rubric, grades = read_with_grades(path)
+    rubric, grades = read_with_grades(path, categories)
     refuse_partial_credit(grades, path)
     return rubric, grades.verdicts
 
 
-def read_graded(path: Path) -> tuple[Rubric, dict[str, Verdict]]:
-    rubric, verdicts = read_with_verdicts(path)
+def read_graded(
+    path: Path, categories: OwnCategories = PLANNING
+) -> tuple[Rubric, dict[str, Verdict]]:
+    rubric, verdicts = read_with_verdicts(path, categories)
     refuse_ungraded(verdicts, path)
     return rubric, verdicts
 
@@ -80,11 +84,14 @@ def split_choice(path: Path) -> tuple[Path, str | None]:
     return path, None
 
 
-def _parse_and_warn(path: Path) -> Parsed:
-    parsed = parse(path)
-    for warning in parsed.account.warnings:
+def _read_and_warn(path: Path, categories: OwnCategories) -> tuple[Rubric, Parsed]:
+    parsed = parse(Path(path))
+    rubric = build_rubric(parsed, str(path), categories)
+    for warning in filter(
+        None, [*parsed.account.warnings, label_warning(parsed, rubric, categories)]
+    ):
         logging.getLogger(__name__).warning("%s: %s", path, warning)
-    return parsed
+    return rubric, parsed
 
 
 def parse(path: Path) -> Parsed:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Literal
 
 from rubric_assets.errors import InputError
-from rubric_assets.rubric.categories import with_categories
+from rubric_assets.rubric.categories import evidence_for, with_categories
 from rubric_assets.rubric.model import Rubric, Verdict
 
 Errors = Literal["fail", "exclude"]
@@ -52,9 +52,9 @@ def importances(rubric: Rubric) -> dict[str, int]:
 
 
 def code_only(rubric: Rubric, where: str = "the rubric") -> Rubric:
-    """The Code Development criteria. In a tree, surviving siblings share their parent's weight."""
+    """The criteria that code decides. In a tree, surviving siblings share their parent's weight."""
     criteria = with_categories(rubric).criteria
-    kept = replace(rubric, criteria=tuple(c for c in criteria if c.category == "Code Development"))
+    kept = replace(rubric, criteria=tuple(c for c in criteria if evidence_for(c) == "code"))
     if not any(share > 0 for share in exact_shares(kept).values()):
         raise InputError(
             f"{where} has no Code Development criterion that carries weight, "

@@ -13,6 +13,7 @@ from rubric_assets.rubric.grades import citations_text
 from rubric_assets.rubric.model import Rubric, Verdict
 from rubric_assets.rubric.native import (
     Extras,
+    evidence_field,
     native_document,
     native_rows,
     notes_field,
@@ -49,6 +50,7 @@ def checklist_json(rubric: Rubric) -> dict[str, Any]:
     return {
         "criteria": [
             {"id": c.id, "text": c.text, "importance": importance[c.id], "category": c.category}
+            | evidence_field(c)
             | source_fields(c)
             for c in with_categories(rubric).criteria
         ]

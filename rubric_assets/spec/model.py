@@ -9,6 +9,8 @@ from rubric_assets.judging.options import EvaluationOptions, JudgeOptions
 from rubric_assets.llm.config import ModelConfig, NamedModels
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.options import LATEST_SPEC_VERSION, Options, SpecPath, defaults_of
+from rubric_assets.rubric.model import Evidence
+from rubric_assets.rubric.own_categories import PLANNING, OwnCategories, OwnCategory
 from rubric_assets.trust.options import TrustOptions
 from rubric_assets.warehouse.tables.judges import HEADLINE_JUDGE
 
@@ -36,6 +38,13 @@ class ImportOptions(Options):
     """Holds one rubric file for each paper, named <paper> with its format's extension."""
 
 
+class CategoryOptions(Options):
+    evidence: Evidence
+    """What decides its criteria: the code, signs of a run, the results, or the prose."""
+    description: str = ""
+    """Tells writers which criteria belong in it."""
+
+
 class WatchOptions(Options):
     settle_seconds: int = Field(default=20, ge=1)
     """Files count as fully copied once they have not changed for this long."""
@@ -54,6 +63,8 @@ class Spec(Options):
     candidates: CandidateOptions | None = None
     imports: dict[str, ImportOptions] = Field(default_factory=dict)
     """Rubrics written elsewhere, such as a human checklist. Each name is a row of the results."""
+    categories: dict[str, CategoryOptions] = Field(default_factory=dict)
+    """Kinds of criteria of your own, by name. Writers use these in place of the built-in three."""
     models: NamedModels = Field(default_factory=dict)
     """Models, under names that the other sections use."""
     generate: GenerateOptions = Field(default_factory=GenerateOptions)
@@ -87,13 +98,25 @@ class Spec(Options):
         return (skill and skill.model) or self.generate.models[0]
 
     @property
+    def own_categories(self) -> OwnCategories:
+        return tuple(
+            OwnCategory(name, category.evidence, " ".join(category.description.split()))
+            for name, category in self.categories.items()
+        )
+
+    @property
+    def known_categories(self) -> OwnCategories:
+        """Those that a file's labels may name, besides the built-in ones."""
+        return (*self.own_categories, *(PLANNING if self.version > 1 else ()))
+
+    @property
     def all_judges(self) -> dict[str, JudgeOptions]:
         return {HEADLINE_JUDGE: self.judge, **self.judges}
 
     @property
     def used_models(self) -> dict[str, ModelConfig]:
         judges = (name for judge in self.all_judges.values() for name in judge.model_names)
-        names = [*self.generate.models, self.skill_model, *judges]
+        names = [*self.generate.models, self.skill_model, *judges, self.metrics.model]
         return {name: self.models[name] for name in names if name in self.models}
 
     @property

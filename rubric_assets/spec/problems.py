@@ -13,6 +13,8 @@ from rubric_assets.corpus.discovery import find_papers
 from rubric_assets.errors import InputError
 from rubric_assets.generation.options import SETTINGS
 from rubric_assets.judging.options import SIMILARITY, JudgeOptions
+from rubric_assets.rubric.categories import EVIDENCE_OF
+from rubric_assets.rubric.own_categories import category_key
 from rubric_assets.spec.model import NAME_PATTERN, NO_MODEL, Spec
 from rubric_assets.warehouse.tables.judges import HEADLINE_JUDGE
 
@@ -21,6 +23,7 @@ Place = tuple[str | int, ...]
 _NAME_RULE = "a name is at most 64 letters, digits, - and _, and starts with a letter or a digit"
 _RESERVED_ROWS = re.compile(r"reference|rating|g-eval|refined(-.*)?")
 _MOST_CHOICES_SHOWN = 20
+_LONGEST_CATEGORY = 60
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ def shape_problems(error: ValidationError) -> Iterator[Problem]:
 
 def meaning_problems(spec: Spec) -> Iterator[Problem]:
     yield from _names(spec)
+    yield from _categories(spec)
     yield from _models(spec)
     yield from _papers(spec)
     for place, folder in [
@@ -123,18 +127,31 @@ def _names(spec: Spec) -> Iterator[Problem]:
             yield Problem(("imports", name), _NAME_RULE)
 
 
+def _categories(spec: Spec) -> Iterator[Problem]:
+    first: dict[str, str] = {}
+    for name, category in spec.categories.items():
+        place, key = ("categories", name), category_key(name)
+        if not key or len(name) > _LONGEST_CATEGORY or name != " ".join(name.split()):
+            yield Problem(place, f"a name is one line of 1 to {_LONGEST_CATEGORY} characters")
+        elif first.setdefault(key, name) != name:
+            yield Problem(place, f"a file's label could not tell it from '{first[key]}'")
+        elif (usual := EVIDENCE_OF.get(name, category.evidence)) != category.evidence:
+            yield Problem(place, f"this built-in category's evidence is {usual}")
+
+
 def _models(spec: Spec) -> Iterator[Problem]:
     skill = spec.generate.skill
     uses: list[tuple[Place, str | None]] = [
         *((("generate", "models", n), name) for n, name in enumerate(spec.generate.models)),
         (("generate", "skill", "model"), skill.model if skill else None),
+        (("metrics", "model"), spec.metrics.model),
     ]
     judges: list[tuple[Place, JudgeOptions]] = [(("judges", n), j) for n, j in spec.judges.items()]
     for at, judge in ((("judge",), spec.judge), *judges):
         uses += [((*at, "model"), judge.model), ((*at, "escalate_to"), judge.escalate_to)]
         uses += [((*at, "panel", n), name) for n, name in enumerate(judge.panel)]
     for place, name in uses:
-        may_be_none = place[0] != "generate" and place[-1] == "model"
+        may_be_none = place[0] in ("judge", "judges") and place[-1] == "model"
         known = [*spec.models, SIMILARITY] if may_be_none else list(spec.models)
         if name is not None and name not in known:
             yield Problem(place, f"{_unknown('model', name, known)} (see `models`)")

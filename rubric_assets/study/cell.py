@@ -25,6 +25,8 @@ class Reading:
     source: str
     """A hash of the input itself, which no release changes."""
     files: Sequence[Path] = ()
+    aliases: Sequence[str] = ()
+    """Its hashes under other categories. They carry reviews, but no paid work."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def example_for(study: Study, paper: str) -> tuple[ExampleRow, StoredCell]:
 
 
 def load_example(row: ExampleRow) -> Rubric:
-    return build_rubric(parse_document(json.loads(row.checklist), "example"), "example")
+    return build_rubric(parse_document(json.loads(row.checklist), "example"), "example", ())
 
 
 def stored_skill(study: Study) -> tuple[str, StoredCell] | None:
@@ -51,9 +52,14 @@ def stored_skill(study: Study) -> tuple[str, StoredCell] | None:
     return next(((row.text, c) for c in cells for row in study.store.rows(c, SkillRow)), None)
 
 
+def category_choices(spec: Spec) -> list[tuple[str, str]]:
+    """What decides how a rubric is read and judged. A description only tells writers."""
+    return sorted((category.name, category.evidence) for category in spec.own_categories)
+
+
 def writer_choices(setting: Setting, name: str, spec: Spec) -> object:
     if not (config := spec.models.get(name)):
-        return None
+        return category_choices(spec) or None
     steps = spec.generate.max_steps if setting.scaffold and not setting.base else None
     example = spec.generate.example if setting.example else None
     return [
@@ -63,6 +69,7 @@ def writer_choices(setting: Setting, name: str, spec: Spec) -> object:
         steps,
         example and example.size,
         setting.prompt,
+        *(astuple(category) for category in spec.own_categories),
     ]
 
 
@@ -127,19 +134,24 @@ def _plan_examples(study: Study, _: str) -> list[Cell]:
     return [
         Cell(
             _example_key(paper),
-            partial(_read_example, paper, path, position, size),
-            {"files": path and study.signature(path), "size": size, "position": position},
+            partial(_read_example, study.spec, paper, path, position, size),
+            {"files": path and study.signature(path), "size": size, "position": position}
+            | {"categories": [study.spec.version, category_choices(study.spec)]},
         )
         for position, (paper, path) in enumerate([*_example_files(study), (_SHIPPED, None)])
     ]
 
 
-def _read_example(paper: str | None, path: Path | None, position: int, size: int) -> Result:
-    rubric = as_example(read_rubric(path), size) if path else default_example()
+def _read_example(
+    spec: Spec, paper: str | None, path: Path | None, position: int, size: int
+) -> Result:
+    rubric = (
+        as_example(read_rubric(path, spec.known_categories), size) if path else default_example()
+    )
     checklist = json.dumps(checklist_json(rubric))
     row = ExampleRow(paper=paper if path else None, position=position, checklist=checklist)
     files = [path] if path else []
-    source = digest(row.paper, content_digest(*files), path and size)
+    source = digest(row.paper, content_digest(*files), path and size, *category_choices(spec))
     return Result([row], Reading(digest(row.paper, checklist), source, files))
 
 
@@ -160,7 +172,10 @@ def _plan_skill(study: Study, _: str) -> list[Cell]:
         return [read]
     example, example_cell = example_for(study, paper)
     config = spec.models[name]
-    prompts = writing_method(_RECORDED, config, spec.version), skill_digest(config)
+    prompts = (
+        writing_method(_RECORDED, config, spec.version, spec.own_categories),
+        skill_digest(config),
+    )
     paid = Paid(
         Distilled,
         partial(_record_and_distil, study, paper, name, example),
@@ -183,7 +198,12 @@ async def _record_and_distil(
     model = session.model(study.spec.models[name], stage=SKILL.name, paper=paper)
     parsed, options = read_source(study.sources[paper]), study.spec.generate
     recorded = await generate_rubric(
-        parsed, _RECORDED, model, options, example=load_example(example)
+        parsed,
+        _RECORDED,
+        model,
+        options,
+        example=load_example(example),
+        categories=study.spec.own_categories,
     )
     skill = await distil(model, recorded.transcript)
     return Distilled(skill.value, recorded.transcript, (*recorded.call_ids, *skill.call_ids))

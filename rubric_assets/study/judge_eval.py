@@ -52,7 +52,7 @@ def _plan(study: Study, _: str) -> list[Cell]:
 
 
 def _rubric(study: Study, grading: Grading) -> Rubric:
-    rubric = read_graded(grading.labels)[0]
+    rubric = read_graded(grading.labels, ())[0]
     return code_only(rubric, str(grading.labels)) if study.spec.judge.code_only else rubric
 
 
@@ -70,7 +70,7 @@ def _read(study: Study, grading: Grading) -> Result:
     _, repository, paper = _case(study, grading)
     files = [path for path in (grading.labels, grading.submission) if path]
     text = reading_of(study.sources[grading.paper], paper) if paper else Reading("", "")
-    read = digest(rubric_digest(read_graded(grading.labels)[0]), repository.digest, text.hash)
+    read = digest(rubric_digest(read_graded(grading.labels, ())[0]), repository.digest, text.hash)
     return Result(
         [], Reading(read, digest(content_digest(*files), text.source), [*files, *text.files])
     )
@@ -82,7 +82,7 @@ async def _judge(judging: PaperJudging, grading: Grading, session: Session) -> V
 
 
 def _rows(study: Study, grading: Grading, verdicts: Verdicts, _: PaidRecord) -> Result:
-    rubric, labels = _rubric(study, grading), read_graded(grading.labels)[1]
+    rubric, labels = _rubric(study, grading), read_graded(grading.labels, ())[1]
     judged = verdicts.on(rubric)
     missing = unjudged([j for j in judged if labels.get(j.criterion_id) in ("pass", "fail")])
     return Result(label_rows(grading, rubric, labels, judged), None, missing, verdicts.all_failed)

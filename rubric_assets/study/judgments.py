@@ -13,6 +13,7 @@ from rubric_assets.judging.baselines import Rated
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
 from rubric_assets.ranges import Range
+from rubric_assets.rubric.categories import nearest_built_in
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.spec.model import NO_MODEL
 from rubric_assets.study.candidates import CANDIDATES
@@ -114,7 +115,7 @@ def _rows(
                     submission=candidate.candidate,
                     criterion_id=criterion.id,
                     text=criterion.text,
-                    category=str(criterion.category),
+                    category=nearest_built_in(criterion),
                     label=correction.verdict,
                     verdict=judgment.verdict,
                     reasoning=judgment.reasoning,

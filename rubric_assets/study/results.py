@@ -13,6 +13,7 @@ from rubric_assets.metrics.rows import summary_rows
 from rubric_assets.metrics.systems import system_rows
 from rubric_assets.metrics.unrelated import MOST_PAPERS, unrelated_rows
 from rubric_assets.study.cell import Cell
+from rubric_assets.study.coverage import COVERAGE
 from rubric_assets.study.execution import is_batched
 from rubric_assets.study.judge_eval import JUDGE_EVAL
 from rubric_assets.study.judges import JUDGES
@@ -31,7 +32,7 @@ from rubric_assets.warehouse.tables.judged import JudgmentRow, ScoreRow
 from rubric_assets.warehouse.tables.judges import HEADLINE_JUDGE, JudgeScoreRow, JudgeVerdictRow
 from rubric_assets.warehouse.tables.measured import MetricRow
 from rubric_assets.warehouse.tables.provenance import ExperimentRow, NoticeRow
-from rubric_assets.warehouse.tables.written import RubricRow
+from rubric_assets.warehouse.tables.written import CategoryRow, RubricRow
 
 
 def _plan(study: Study, _: str) -> list[Cell]:
@@ -50,6 +51,10 @@ def _plan(study: Study, _: str) -> list[Cell]:
         missing_submission=study.spec.metrics.missing_submission,
     )
     notices = [NoticeRow(kind=kind, message=message) for kind, message in _notices(study)]
+    categories = [
+        CategoryRow(category=c.name, category_evidence=c.evidence, description=c.description)
+        for c in study.spec.own_categories
+    ]
     inputs = {
         "cells": digest(
             [cell.content for stage in RESULTS.ancestors for cell in study.current(stage)]
@@ -58,7 +63,7 @@ def _plan(study: Study, _: str) -> list[Cell]:
         "judges": [experiment.judge, *study.spec.judges],
     }
     return [
-        Cell("experiment", lambda: [experiment], {"row": digest(vars(experiment))}),
+        Cell("experiment", lambda: [experiment, *categories], {"row": digest(vars(experiment))}),
         Cell("notices", lambda: notices, {"rows": digest([vars(row) for row in notices])}),
         Cell("statistics", partial(_statistics, study, experiment.judge), inputs),
     ]
@@ -115,7 +120,7 @@ RESULTS = Stage(
     "results",
     "Means, intervals and tests over all papers, published with all else as results.duckdb.",
     _plan,
-    needs=(METRICS, LINT, JUDGES, JUDGE_EVAL),
+    needs=(METRICS, COVERAGE, LINT, JUDGES, JUDGE_EVAL),
     per_paper=False,
     options=lambda spec: spec.model_dump(mode="json"),
 )

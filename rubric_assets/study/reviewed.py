@@ -15,7 +15,9 @@ from rubric_assets.review.opinions import (
     standing,
 )
 from rubric_assets.review.stored import UNDATED, ReviewedRubric, reviewed_rubrics, reviewed_verdicts
-from rubric_assets.rubric.model import Verdict
+from rubric_assets.rubric.fields import as_category
+from rubric_assets.rubric.model import Criterion, Verdict
+from rubric_assets.rubric.own_categories import OwnCategories, find_category
 from rubric_assets.study.candidates import CANDIDATES
 from rubric_assets.study.papers import PARSED_PAPERS
 from rubric_assets.study.references import REFERENCE
@@ -87,11 +89,28 @@ def reviewed_versions(study: Study, paper: str, parent: StoredRubric) -> list[Re
         sources: dict[str, dict[str, Any]] = {
             c.id: {"quote": c.quote, "place": c.place} for c in original.criteria
         }
-        criteria = tuple(replace(c, **sources.get(c.id, {})) for c in review.rubric.criteria)
+        by_id, known = {c.id: c for c in original.criteria}, study.spec.known_categories
+        criteria = tuple(
+            _categorised(replace(c, **sources.get(c.id, {})), by_id.get(c.id), known)
+            for c in review.rubric.criteria
+        )
         rubric = replace(review.rubric, criteria=criteria, notes=original.notes)
         version = max([review.version, *(each.version + 1 for each in versions)])
         versions.append(review.model_copy(update={"rubric": rubric, "version": version}))
     return versions
+
+
+def _categorised(
+    criterion: Criterion, original: Criterion | None, categories: OwnCategories
+) -> Criterion:
+    """By the spec's categories as they are now, unless the reviewer chose a built-in one."""
+    if original and original.evidence:
+        stated = as_category(original.category) == criterion.category
+        if stated or criterion.category_inferred or not criterion.category:
+            names = ("category", "category_inferred", "evidence")
+            return replace(criterion, **{name: getattr(original, name) for name in names})
+    named = find_category([criterion.category or ""], categories)
+    return named.given_to(criterion) if named else criterion
 
 
 def opinions_on(
@@ -141,7 +160,8 @@ def corrections(
 
 def _hashes(stored: StoredRubric) -> set[str]:
     """Each content hash that releases have given to the rubric, or to its original."""
-    return set(stored.cell.inputs.get("original", stored.cell.readings))
+    cell = stored.cell
+    return {*cell.inputs.get("original", cell.readings), *cell.inputs.get("aliases", cell.aliases)}
 
 
 def _names(study: Study, rubric_id: str, parent_hash: str | None, stored: StoredRubric) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import get_args
 
-from rubric_assets.rubric.model import Category
+from rubric_assets.rubric.categories import EVIDENCE_OF
+from rubric_assets.rubric.model import Evidence
 from rubric_assets.rubric.validation import CriterionError
 from rubric_assets.study.checks import Record
 from rubric_assets.study.study import Check, Stage, Study
@@ -23,7 +24,7 @@ def _criteria(study: Study, stage: Stage, paper: str) -> list[Record]:
             "scale": scales[row.rubric_id],
             "text": row.text,
             "wording": f"{' '.join(row.text.lower().split())} {row.ancestors} {row.rubric_id}",
-            "category": row.category,
+            "evidence": row.category_evidence or EVIDENCE_OF.get(row.category, row.category),
             "share": row.share,
             # Only a 1-5 checklist states its importance; on other scales it is derived.
             "importance": row.weight if scales[row.rubric_id] == "importance" else row.importance,
@@ -62,7 +63,7 @@ RUBRIC_CHECKS = (
             ("ExpectColumnValuesToNotBeNull", {"column": "share"}),
             (
                 "ExpectColumnValuesToBeInSet",
-                {"column": "category", "value_set": get_args(Category)},
+                {"column": "evidence", "value_set": get_args(Evidence)},
             ),
         ],
         refuses=_refused_for("schema"),

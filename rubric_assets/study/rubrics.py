@@ -111,7 +111,13 @@ class _Writer:
         skill = self._skill[0] if self._skill else "step " * int(SKILL_TOKENS.high / 2)
         config, example = spec.models[assignment.model], self._example(setting)
         return estimate(
-            self._parsed, setting, config, spec.generate, example, skill if setting.skill else None
+            self._parsed,
+            setting,
+            config,
+            spec.generate,
+            example,
+            skill if setting.skill else None,
+            spec.own_categories,
         )
 
     @cached_property
@@ -147,7 +153,10 @@ class _Writer:
             built_on,
             partial(writer_choices, setting, assignment.model),
             writing_method(
-                setting, self._study.spec.models.get(assignment.model), self._study.spec.version
+                setting,
+                self._study.spec.models.get(assignment.model),
+                self._study.spec.version,
+                self._study.spec.own_categories,
             ),
             setting.needs_model,
         )
@@ -172,6 +181,7 @@ class _Writer:
                 open_embedder(),
                 repeat=repeat,
                 spec_version=spec.version,
+                categories=spec.own_categories,
             )
         return await generate_rubric(
             self._parsed,
@@ -181,6 +191,7 @@ class _Writer:
             example=self._example(setting),
             skill=self._skill[0] if setting.skill and self._skill else None,
             repeat=repeat,
+            categories=spec.own_categories,
         )
 
     def _rows(
@@ -235,6 +246,7 @@ class _Writer:
             {
                 "review": reading.hash,
                 "original": parent.cell.readings,
+                "aliases": parent.cell.aliases,
                 "parent": parent.cell.content,
                 "excluded": excluded,
             },

@@ -80,7 +80,12 @@ class Partition:
         )
         earlier = next(same, None)
         hashes = earlier.readings if earlier else self._format1.readings(key, reading)
+        aliases = set(reading.aliases)
+        for cell in self._earlier:
+            if cell.key == key and set(reading.aliases).intersection(cell.aliases):
+                aliases.update(cell.readings, cell.aliases)
         return {
+            "aliases": sorted(aliases),
             "source": reading.source,
             "edition": earlier.edition if earlier else reading.source,
             "readings": [*(each for each in hashes if each != reading.hash), reading.hash],

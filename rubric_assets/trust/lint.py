@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.statements import sentences
 from rubric_assets.embedding import Embedder
-from rubric_assets.rubric.categories import with_categories
+from rubric_assets.rubric.categories import evidence_for, with_categories
 from rubric_assets.rubric.model import Criterion, Rubric
 from rubric_assets.rubric.scoring import shares
 from rubric_assets.trust.lint_coverage import Gap, find_gaps, pointers
@@ -100,7 +100,7 @@ def _balance(rubric: Rubric) -> Iterator[Finding]:
     if len(criteria) < _FEWEST_TO_WEIGH:
         return
     share = shares(rubric)
-    code = sum(max(0, share[c.id]) for c in criteria if c.category == "Code Development")
+    code = sum(max(0, share[c.id]) for c in criteria if evidence_for(c) == "code")
     if code > _MOST_CODE:
         message = f"Code Development carries {code:.0%} of the score."
         yield Finding("code_heavy", None, None, message)

@@ -8,6 +8,7 @@ from typing import Literal
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.statements import exhibits, experiments, section_number, sentences
 from rubric_assets.embedding import Embedder
+from rubric_assets.rubric.categories import evidence_for
 from rubric_assets.rubric.model import Criterion
 from rubric_assets.trust.lint_sources import Source
 
@@ -47,7 +48,7 @@ def find_gaps(
     branches = {branch.text for criterion in criteria for branch in criterion.ancestors}
     named = set().union(*map(pointers, branches | {criterion.text for criterion in criteria}))
     # Code that could produce a result does not cover that result.
-    outcomes = [i for i, c in enumerate(criteria) if c.category != "Code Development"]
+    outcomes = [i for i, c in enumerate(criteria) if evidence_for(c) in ("execution", "result")]
     for index in outcomes:
         if sources[index].overlap >= _QUOTING_OVERLAP:
             named |= pointers(sources[index].passage)

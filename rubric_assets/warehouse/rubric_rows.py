@@ -8,7 +8,7 @@ from typing import cast
 
 from rubric_assets.rubric.categories import with_categories
 from rubric_assets.rubric.identity import ancestors_json
-from rubric_assets.rubric.model import Branch, Category, Criterion, Note, Rubric, Scale
+from rubric_assets.rubric.model import Branch, Criterion, Evidence, Note, Rubric, Scale
 from rubric_assets.rubric.scoring import importances, shares
 from rubric_assets.warehouse.tables.written import CriterionRow, RubricNoteRow
 
@@ -31,6 +31,7 @@ def criterion_rows(paper: str, rubric_id: str, rubric: Rubric) -> list[Criterion
             tags=list(criterion.tags),
             quote=criterion.quote or None,
             place=criterion.place or None,
+            category_evidence=criterion.evidence,
         )
         for position, criterion in enumerate(with_categories(rubric).criteria)
     ]
@@ -57,12 +58,13 @@ def rubric_from_rows(rows: Iterable[CriterionRow], scale: str | None) -> Rubric:
             id=row.criterion_id,
             text=row.text,
             weight=row.weight,
-            category=cast(Category, row.category),
+            category=row.category,
             category_inferred=row.category_inferred,
             ancestors=_ancestors(row.ancestors),
             tags=tuple(row.tags),
             quote=row.quote or "",
             place=row.place or "",
+            evidence=cast(Evidence | None, row.category_evidence),
         )
         for row in sorted(rows, key=lambda row: row.position)
     )

@@ -63,6 +63,8 @@ class StoredCell(Stamped):
     """Names the input that it read, for as long as the user does not change that."""
     readings: list[str] = []
     """The hashes that releases have made of this edition, today's last."""
+    aliases: list[str] = []
+    """Those of the same file under other categories."""
     signatures: dict[str, str] = {}
     """Of the files that it read."""
 

@@ -73,7 +73,7 @@ def test_a_criterion_is_held_to_its_passage():
     schema = held_to(
         PaperPart("Method", "We set the rate $\\eta$ (a|b) to 0.5.", False), OneCriterion
     )
-    assert schema(criterion="The code sets the rate to 0.5.", importance=2).item().importance == 2
+    assert schema(criterion="The code sets the rate to 0.5.", importance=2).importance == 2
     for stray in ("The code sets the rate to 005.", "The code prunes the tree.", "Method"):
         with pytest.raises(ValueError, match="pattern"):
             schema(criterion=stray, importance=2)

@@ -51,6 +51,29 @@ def review(rubrics, tmp_path):
     return edit_first_row
 
 
+def test_a_review_outlasts_new_categories_and_can_use_them(study, review):
+    (study.papers / FIRST / "rubric.csv").write_text(
+        "criterion,importance,category\nIt restarts.,5,Method\nIt is explained.,1,Report\n"
+    )
+    study.change(generate={"settings": ["extract"]}, candidates=None)
+    study.compute()
+    (detail,) = study.column(
+        "SELECT detail FROM check_results WHERE check_name = 'labels_are_categories' AND NOT passed"
+    )
+    assert "'Method' (1), 'Report' (1)" in detail
+    review(f"{FIRST}/reference", importance="4")
+    kinds = {"Method": "code", "Report": "writing", "Data": "code"}
+    study.change(categories={name: {"evidence": kind} for name, kind in kinds.items()})
+    study.compute()
+    criteria = """SELECT importance, category, category_evidence FROM criteria
+        WHERE rubric_id LIKE '%@v{}' ORDER BY position"""
+    assert study.sql(criteria.format(2)) == [(4, "Method", "code"), (1, "Report", "writing")]
+    review(f"{FIRST}/reference@v2", category="data")
+    study.compute()
+    assert study.sql(criteria.format(3)) == [(4, "Data", "code"), (1, "Report", "writing")]
+    assert not notices(study)
+
+
 def notices(study):
     return study.column("SELECT message FROM notices WHERE kind = 'review' ORDER BY 1")
 

@@ -289,7 +289,7 @@ def test_nlpcc_types_become_categories(saved):
         ("Code Development", False),
         ("Code Execution", False),
         ("Result Analysis", False),
-        ("Code Development", True),
+        ("Paper Observation", False),
     ]
 
 

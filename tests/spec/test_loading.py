@@ -165,7 +165,7 @@ def test_validate_tells_specs_from_rubrics_and_goes_on_after_a_bad_file(tmp_path
     result = rubrics("validate", "bad.yaml", "list.yaml")
     assert result.exit_code == 1
     assert "bad.yaml:11: juge: unknown key 'juge'; did you mean 'judge'?" in result.stderr
-    assert result.stdout == "list.yaml: a valid rubric, with 1 criteria\n"
+    assert result.stdout.startswith("list.yaml: a valid rubric, with 1 criteria\n")
 
 
 def test_the_generated_files_are_current():

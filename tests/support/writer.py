@@ -78,11 +78,14 @@ def _criteria(paper, messages):
     sentences = re.findall(r"[A-Z][^.\n|#]{40,200}\.", paper)
     stride = max(1, len(sentences) // 12)
     chosen = sentences[len(messages[0]["content"]) % stride :: stride][:12]
+    own = re.findall(r'^- "(.+)" \(\w+\)', messages[0]["content"], re.MULTILINE)
+    kinds = dict(enumerate(own * 3))
     return [
         {
             "text": sentence,
-            "category": "Result Analysis" if " than " in sentence else "Code Development",
+            "category": kinds.get(n % 3)
+            or ("Result Analysis" if " than " in sentence else "Code Development"),
             "importance": 1 + len(sentence) % 5,
         }
-        for sentence in chosen
+        for n, sentence in enumerate(chosen)
     ]

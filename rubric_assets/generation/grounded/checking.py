@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rubric_assets.generation.grounded.draft import Contradiction, Draft, QuotedItem, StockItem
 from rubric_assets.generation.quotes import QuoteFinder
 from rubric_assets.rubric.model import Criterion, Note
+from rubric_assets.rubric.own_categories import OwnCategories, in_category
 from rubric_assets.trust.lint_coverage import pointers
 
 
@@ -19,7 +20,14 @@ class Covered:
 
 
 class CheckedDraft:
-    def __init__(self, draft: Draft, finder: QuoteFinder, exhibits: Sequence[str]) -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        finder: QuoteFinder,
+        exhibits: Sequence[str],
+        categories: OwnCategories = (),
+    ) -> None:
+        self._categories = categories
         self.stock: dict[str, StockItem] = {}
         self._finder = finder
         self._exhibits = exhibits
@@ -72,9 +80,8 @@ class CheckedDraft:
             return
         # A repair may reword a criterion, and then the first wording is reported as dropped.
         self._unsupported = [other for other in self._unsupported if other.text != item.text]
-        self._criteria.setdefault(item.part, []).append(
-            Criterion("", item.text, item.importance, item.category, **vars(found))
-        )
+        criterion = Criterion("", item.text, item.importance, item.category, **vars(found))
+        self._criteria.setdefault(item.part, []).append(in_category(criterion, self._categories))
 
     def _neglected(self) -> list[str]:
         """Parts with neither a criterion nor a reason, and exhibits that nothing names."""

@@ -6,8 +6,9 @@ from rubric_assets.corpus.statements import exhibits
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import Written
 from rubric_assets.generation.grounded.checking import CheckedDraft
-from rubric_assets.generation.grounded.draft import Draft
+from rubric_assets.generation.grounded.draft import Draft, QuotedItem
 from rubric_assets.generation.grounded.weights import MOST_CRITERIA, weighed
+from rubric_assets.generation.own_categories import listing
 from rubric_assets.generation.passages import parts, room
 from rubric_assets.generation.prompting import Brief, gather_all, instructions, prompt, user
 from rubric_assets.generation.quotes import QuoteFinder
@@ -32,6 +33,10 @@ class _Reading:
     exhibits: tuple[str, ...]
     most: int
 
+    @property
+    def schema(self) -> type[Draft]:
+        return listing(Draft, QuotedItem, self.brief.categories)
+
     def request(self, name: str = "grounded_ask", **values: object) -> Request:
         listed = ", ".join(self.exhibits)
         asked = prompt(
@@ -45,7 +50,7 @@ class _Reading:
         # The paper comes first, so that a provider's prefix cache serves the repair.
         message = user(f"<paper>\n{self.text}\n</paper>{self.brief.unread}\n\n{asked}")
         return Request(
-            (instructions(prompt("grounded")), message),
+            (instructions(self.brief.told("grounded")), message),
             repeat=self.brief.repeat,
             reply_tokens=int(self.most * _CRITERION_TOKENS.high),
         )
@@ -77,7 +82,7 @@ async def write_grounded(brief: Brief, model: Model) -> Written:
 
 def estimate_grounded(brief: Brief, config: ModelConfig) -> Estimate:
     readings = _readings(brief, config)
-    read = sum(request_tokens(reading.request(), Draft) for reading in readings)
+    read = sum(request_tokens(reading.request(), reading.schema) for reading in readings)
     most = sum(reading.most for reading in readings)
     likely = min(most, estimate_tokens(brief.paper.text) // _PAPER_TOKENS_PER_CRITERION)
     count = Range(max(1, likely // 2), most)
@@ -94,13 +99,16 @@ async def _write(
         if not (may_be_empty or any(finder.find(item.quote) for item in draft.criteria)):
             raise ValueError("the rubric has no criterion whose quote is in the paper")
 
-    first = await model.structured(reading.request(), Draft, check)
-    checked, call_ids = CheckedDraft(first.value, finder, reading.exhibits), first.call_ids
+    first = await model.structured(reading.request(), reading.schema, check)
+    checked = CheckedDraft(first.value, finder, reading.exhibits, reading.brief.categories)
+    call_ids = first.call_ids
     if faults := checked.faults():
         stock = "\n".join(f"{item.id}: {item.name}" for item in checked.stock.values())
         request = reading.request("grounded_repair", stock=stock, faults="\n".join(faults))
         request = replace(request, reply_tokens=request.reply_tokens // 2)
-        repair = await model.structured(request, Draft, lambda draft: draft.check(first.value))
+        repair = await model.structured(
+            request, reading.schema, lambda draft: draft.check(first.value)
+        )
         checked.add(repair.value)
         call_ids += repair.call_ids
     return _Outcome(checked, first.value.results_percent, call_ids)

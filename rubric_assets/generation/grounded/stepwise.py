@@ -10,6 +10,7 @@ from rubric_assets.generation.prompting import Brief
 from rubric_assets.generation.stepwise import criteria_for, short_passages
 from rubric_assets.llm.interface import Model
 from rubric_assets.rubric.model import Category, Criterion
+from rubric_assets.rubric.own_categories import in_category
 
 
 async def write_grounded_stepwise(brief: Brief, model: Model) -> Written:
@@ -23,8 +24,10 @@ async def write_grounded_stepwise(brief: Brief, model: Model) -> Written:
         )
         kind: Category = "Result Analysis" if passage.reports_results else "Code Development"
         place = passage.heading or brief.paper.title
-        criterion = Criterion("", item.text, item.importance, kind, quote=quote, place=place)
-        sections.setdefault(place, []).append(criterion)
+        criterion = Criterion(
+            "", item.text, item.importance, item.category or kind, quote=quote, place=place
+        )
+        sections.setdefault(place, []).append(in_category(criterion, brief.categories))
     parts = [
         Covered(place, int(max(c.weight for c in criteria)), tuple(criteria))
         for place, criteria in sections.items()

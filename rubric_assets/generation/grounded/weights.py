@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rubric_assets.generation.grounded.checking import Covered
+from rubric_assets.rubric.categories import evidence_for
 from rubric_assets.rubric.model import Criterion, Note, Rubric
 
 MOST_CRITERIA = 100
 _EXECUTION_PERCENT = 15
+_WRITING_PERCENT = 10
 _RESULTS_PERCENT = (15, 60)
 _PART_WEIGHT = {1: 1, 2: 2, 3: 3, 4: 5, 5: 8}
 _LEAST_POINTS = 0.01
@@ -42,20 +44,21 @@ def _distinct(parts: Sequence[Covered]) -> list[Covered]:
 def _with_points(parts: Sequence[Covered], results_percent: float) -> list[Criterion]:
     least, most = _RESULTS_PERCENT
     results = min(most, max(least, results_percent))
-    percent: dict[str | None, float] = {
-        "Code Development": 100 - _EXECUTION_PERCENT - results,
-        "Code Execution": _EXECUTION_PERCENT,
-        "Result Analysis": results,
+    percent: dict[str, float] = {
+        "code": 100 - _EXECUTION_PERCENT - results,
+        "execution": _EXECUTION_PERCENT,
+        "result": results,
+        "writing": _WRITING_PERCENT,
     }
-    rivals: Counter[str | None] = Counter()
+    rivals: Counter[str] = Counter()
     for part in parts:
-        rivals.update({c.category: _PART_WEIGHT[part.importance] for c in part.criteria})
+        rivals.update({evidence_for(c): _PART_WEIGHT[part.importance] for c in part.criteria})
     present = sum(percent[category] for category in rivals)
     criteria = []
     for part in parts:
         for criterion in part.criteria:
-            kind = criterion.category
-            siblings = sum(c.weight for c in part.criteria if c.category == kind)
+            kind = evidence_for(criterion)
+            siblings = sum(c.weight for c in part.criteria if evidence_for(c) == kind)
             share = percent[kind] / present * _PART_WEIGHT[part.importance] / rivals[kind]
             points = max(_LEAST_POINTS, round(100 * share * criterion.weight / siblings, 2))
             criteria.append(replace(criterion, weight=points, tags=(f"part:{part.name}",)))

@@ -8,7 +8,7 @@ from rubric_assets.corpus.names import bare_name, visible
 from rubric_assets.errors import InputError
 from rubric_assets.judging.options import EvaluationOptions
 from rubric_assets.judging.verdicts import Judgment
-from rubric_assets.rubric.categories import infer_category
+from rubric_assets.rubric.categories import nearest_built_in
 from rubric_assets.rubric.model import Rubric, Verdict
 from rubric_assets.warehouse.tables.evaluated import JudgeLabelRow
 
@@ -61,7 +61,7 @@ def label_rows(
             submission=grading.name,
             criterion_id=criterion.id,
             text=criterion.text,
-            category=criterion.category or infer_category(criterion.text),
+            category=nearest_built_in(criterion),
             label=labels[criterion.id],
             verdict=judgment.verdict,
             reasoning=judgment.reasoning,

@@ -7,16 +7,11 @@ from typing import Literal
 
 from rubric_assets.judging.evidence.words import WORDS, Vocabulary
 from rubric_assets.judging.verdicts import Finding
-from rubric_assets.rubric.categories import infer_category
+from rubric_assets.rubric.categories import evidence_for
 from rubric_assets.rubric.model import Criterion
 
 Need = Literal["code", "execution", "result", "writing"]
 
-_NEEDS: dict[str, Need] = {
-    "Code Development": "code",
-    "Code Execution": "execution",
-    "Result Analysis": "result",
-}
 _ABOUT_WRITING = re.compile(
     r"\b(read_?me|documentation|(?:is|are|be|well|clearly)[ -]documented|write-?up"
     r"|(?:repository|repo|submission|report) (?:documents|explains|describes|discusses))\b",
@@ -53,10 +48,10 @@ class Query:
 
 def query_for(criterion: Criterion, in_document: bool = False) -> Query:
     """In a document, prose can satisfy whatever the rubric does not state to be about code."""
-    stated = None if criterion.category_inferred else criterion.category
-    need = _NEEDS[criterion.category or infer_category(criterion.text)]
-    if _ABOUT_WRITING.search(criterion.text) or (
-        in_document and stated in (None, "Result Analysis")
+    need, stated = evidence_for(criterion), criterion.category and not criterion.category_inferred
+    declared = stated and criterion.evidence
+    if (not declared and _ABOUT_WRITING.search(criterion.text)) or (
+        in_document and (not stated or need == "result")
     ):
         need = "writing"
     context = tuple(branch.text for branch in criterion.ancestors)

@@ -106,20 +106,30 @@ function statementDetails(data, paper, rubric, score) {
   return { ...heading, preface: [otherView(paper, rubric, score, null, "See it criterion by criterion"), page], entries: [] };
 }
 
-function rubricDetails(data, paper, rubric) {
+function rubricDetails(data, paper, rubric, as) {
   const own = (rows) => rows.filter((row) => row.rubric_id === rubric.rubric_id);
   const preface = own(data.lint_findings).filter((finding) => finding.criterion_id === null)
     .map((finding) => styled("p", "warning", finding.message));
   let entries = entriesOf(data, rubric);
-  if (own(data.matches).length) {
-    const reference = paper.rubrics.find((other) => other.origin === "reference");
+  const reference = paper.rubrics.find((other) => other.origin === "reference");
+  const readings = own(data.coverage);
+  if (readings.length && as !== "cosines") {
+    entries = asRead(readings, entries, entriesOf(data, reference));
+    const asked = readings.filter((reading) => reading.side === "reference");
+    preface.push(totals(entries, {
+      covered: "of the reference's weight: a breach would be noticed, as a model reads the two",
+      missed: "would not",
+    }), asked.some((reading) => reading.draws) && styled("p", "note",
+      `A sample of ${asked.length} of its ${reference.n_criteria} criteria, drawn by weight. Each counts for the weight that it stands for.`),
+    otherView(paper, rubric, {}, "cosines", "See every criterion, matched by wording"));
+  } else if (own(data.matches).length) {
     entries = sideBySide(own(data.matches), entries, entriesOf(data, reference));
     preface.push(totals(entries, {
       matched: "of the reference's weight has a criterion of its own",
       split: "has several",
       merged: "only resembles a criterion that already stands for another, and may be missed",
       missed: "resembles no criterion",
-    }));
+    }), readings.length > 0 && otherView(paper, rubric, {}, null, "See what a model read in the two"));
   }
   return { title: rubricName(rubric), subtitle: `${paper.paper} · ${rubric.n_criteria} criteria`, preface, entries };
 }
@@ -145,11 +155,34 @@ function sideBySide(matches, ours, theirs) {
       ],
     };
   }));
+  return [...beside, ...extras(ours.filter((entry) => ourMatch(entry.id)[0]?.label === "extra"), theirs)];
+}
+
+// The same for the criteria that a model was asked about.
+function asRead(readings, ours, theirs) {
+  const [ourReading, theirReading] = ["rubric", "reference"].map((side) => byCriterion(readings, { side }));
+  const reason = ({ reasoning }) => styled("p", "note", el("b", {}, "Model: "), reasoning);
+  const beside = theirs.flatMap((entry) => theirReading(entry.id).map((reading) => {
+    const counterparts = ours.filter((other) => reading.counterpart_ids.includes(other.id));
+    return {
+      ...entry, label: reading.noticed ? "covered" : "missed", weight: reading.stands_for,
+      text: [entry, ...counterparts].map(({ text }) => text).join(" "),
+      draw: () => [
+        [styled("p", "side", "Reference"), ...entry.draw()[0]],
+        [styled("p", "side", "This rubric"), ...counterparts.flatMap((other) => other.draw()[0]), reason(reading)],
+      ],
+    };
+  }));
+  const unsupported = ours.flatMap((entry) => ourReading(entry.id).filter((reading) => !reading.noticed)
+    .map((reading) => ({ ...entry, draw: () => [[...entry.draw()[0], reason(reading)]] })));
+  return [...beside, ...extras(unsupported, theirs)];
+}
+
+function extras(ours, theirs) {
   const root = theirs[0].branches.length > 1 ? [theirs[0].branches[0]] : [];
-  const extras = ours.filter((entry) => ourMatch(entry.id)[0]?.label === "extra").map((entry) => ({
+  return ours.map((entry) => ({
     ...entry, id: `extra:${entry.id}`, label: "extra", weight: 0,
     branches: [...root, { id: "extra:", text: "Only in this rubric" }],
     draw: () => [[], [styled("p", "side", "This rubric"), ...entry.draw()[0]]],
   }));
-  return [...beside, ...extras];
 }

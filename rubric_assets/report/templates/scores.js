@@ -43,7 +43,7 @@ async function detailsAt(place) {
     return { title: "Not in this report", subtitle: "The link may be to another run's.", preface: [], entries: [] };
   }
   const data = await details(paper);
-  if (!score) return rubricDetails(data, paper, rubric);
+  if (!score) return rubricDetails(data, paper, rubric, place.as);
   return (place.as === "statement" && rubric.n_criteria ? statementDetails : scoreDetails)(data, paper, rubric, score);
 }
 

@@ -35,6 +35,10 @@ class MetricRow(Row):
     undefined_reason: Annotated[str | None, "Why the value is NULL."] = None
     n: Annotated[int, "Criteria or candidates behind the value."]
     excluded: Annotated[bool, "Left out of headline means; rubrics.excluded_reason says why."]
+    sample_low: Annotated[float | None, "Start of the 95% interval, if criteria were sampled."] = (
+        None
+    )
+    sample_high: Annotated[float | None, "End of that interval."] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -46,7 +46,7 @@ class CriterionRow(Row):
     importance: Annotated[int, "1 to 5. On other scales it is derived, and never used to score."]
     weight: Annotated[float, "As the rubric states it: importance, points or weight in a tree."]
     share: Annotated[float, "Exact share of the score; negative for a penalty."]
-    category: Annotated[str, "Code Development, Code Execution or Result Analysis."]
+    category: Annotated[str, "Code Development, Code Execution, Result Analysis, or an own one."]
     category_inferred: Annotated[bool, "True when the category was guessed from the text."]
     ancestors: Annotated[str, "JSON list of {id, text, weight} from a tree's root down."]
     tags: Annotated[list[str], "Labels that the rubric's own format gives it."]
@@ -54,6 +54,19 @@ class CriterionRow(Row):
         None
     )
     place: Annotated[str | None, "The heading of the section that holds the quote."] = None
+    category_evidence: Annotated[
+        str | None, "What decides an own category: code, execution, result or writing."
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CategoryRow(Row):
+    """One of the spec's own categories."""
+
+    table = "categories"
+    category: Annotated[str, "As in criteria."]
+    category_evidence: Annotated[str, "As in criteria."]
+    description: Annotated[str, "What writers are told of it."]
 
 
 @dataclass(frozen=True, kw_only=True)

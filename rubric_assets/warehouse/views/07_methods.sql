@@ -6,6 +6,8 @@ WITH made AS (
         CASE WHEN r.origin = 'baseline' THEN r.setting || ' ratings' ELSE 'verdicts' END,
         CASE WHEN r.origin = 'baseline' THEN r.setting END, s.method
     FROM scores s JOIN rubrics r USING (experiment, rubric_id)
+    UNION ALL
+    SELECT DISTINCT experiment, cell, 'readings', NULL, method FROM coverage
 )
 SELECT experiment, made, setting, made.method, count(*) AS n,
     count(*) FILTER (cells.outdated) AS n_outdated,
@@ -17,8 +19,8 @@ ORDER BY ALL;
 
 COMMENT ON VIEW methods IS 'Which methods made the current rubrics and verdicts.';
 COMMENT ON COLUMN methods.experiment IS 'The name of the spec.';
-COMMENT ON COLUMN methods.made IS 'The rubrics of one setting, the ratings of a baseline, or verdicts.';
-COMMENT ON COLUMN methods.setting IS 'As in rubrics; NULL for verdicts.';
+COMMENT ON COLUMN methods.made IS 'The rubrics of one setting, the ratings of a baseline, verdicts, or the readings behind covered.';
+COMMENT ON COLUMN methods.setting IS 'As in rubrics; NULL for verdicts and readings.';
 COMMENT ON COLUMN methods.method IS 'The prompts and rules, as a name and a hash.';
 COMMENT ON COLUMN methods.n IS 'Rubrics or scores.';
 COMMENT ON COLUMN methods.n_outdated IS 'Those that `--upgrade` would redo.';
