@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import time
 
 import pytest
 from openpyxl import load_workbook
@@ -125,6 +126,7 @@ def test_a_review_is_not_of_the_next_models_rubric(study, review, first_format):
     review(f"{FIRST}/direct/writer/0", importance=5)
     if first_format:
         as_format_1(study)
+        time.sleep(1.1)  # Format 1 tells the two models apart by whole seconds.
     models = study.spec["models"]
     study.change(models=models | {"writer": models["writer"] | {"model": "another"}})
     study.compute()

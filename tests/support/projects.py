@@ -19,6 +19,7 @@ from tests.support.server import schema_of
 
 DEMO = Path(__file__).resolve().parents[2] / "specs" / "demo"
 FIRST, SECOND = sorted(path.name for path in (DEMO / "papers").iterdir())
+_INSTANCES = []  # Kept, as SQLite complains when another thread collects one.
 
 
 def is_judging(body):
@@ -77,7 +78,8 @@ class SmallProject:
     @cached_property
     def _instance(self):
         """In memory, as writing Dagster's events would take most of a test's time."""
-        return dg.DagsterInstance.ephemeral()
+        _INSTANCES.append(dg.DagsterInstance.ephemeral())
+        return _INSTANCES[-1]
 
     def compute(self, **mode):
         """`rubrics run` without its report. Returns how each step ended, by asset and paper."""
