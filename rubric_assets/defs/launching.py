@@ -47,6 +47,15 @@ class RunLog:
 
 
 def run_study(study: Study, say: Callable[[str], None]) -> RunLog:
+    try:
+        return _run_here_or_on_workers(study, say)
+    except KeyboardInterrupt:
+        publish_study(study, say)
+        report_study(study)
+        raise
+
+
+def _run_here_or_on_workers(study: Study, say: Callable[[str], None]) -> RunLog:
     # A replay has no calls to spread, and in this process it is sure to make none.
     if not Settings().broker_url or study.mode.offline:
         with open_instance(study.project) as instance:
@@ -84,16 +93,11 @@ def run_on(
                 )
                 yield _request(experiment, log, names, paper)
 
-    try:
-        for stages in rounds_of(study):
-            for result in launch(requests(stages)):
-                _note(log, experiment, stages, result)
-                ended = instance.get_run_by_id(result.run_id) or result.dagster_run
-                log.stopped = log.stopped or ended.tags.get(STOPPED_TAG)
-    except KeyboardInterrupt:
-        publish_study(study, say)
-        report_study(study)
-        raise
+    for stages in rounds_of(study):
+        for result in launch(requests(stages)):
+            _note(log, experiment, stages, result)
+            ended = instance.get_run_by_id(result.run_id) or result.dagster_run
+            log.stopped = log.stopped or ended.tags.get(STOPPED_TAG)
     if not log.run_ids and is_published(study) and (is_reported(study) or not report):
         say("Nothing to do: all results are current.")
         return log

@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
@@ -85,6 +84,11 @@ def messages(instance, runs):
     return [entry.message for run in runs for entry in instance.all_logs(run.run_id)]
 
 
+def counted_calls(project):
+    responses = project.project.responses
+    return len([*responses.glob("fresh/*.json"), *responses.glob("calls/*/*.json")])
+
+
 def open_runs(instance):
     return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))
 
@@ -148,18 +152,19 @@ def test_ctrl_c_stops_the_workers_calls(cluster, shared, instance):
         wait_for(lambda: gate.left < 0 and both_workers_judge(instance))
         os.kill(os.getpid(), signal.SIGINT)
 
-    gate = Gate(answered=0)
+    gate, before = Gate(answered=0), counted_calls(shared)
     with LoopbackServer(gate) as server, ThreadPoolExecutor() as background:
         shared.use_endpoint(server, concurrency=CONCURRENCY)
         interrupting = background.submit(interrupt)
         result = run(shared, variables=cluster.variables)
         interrupting.result()
         runs = instance.get_runs(limit=2)
-        ended = 'Execution of step "small__judgments" failed.'
-        wait_for(lambda: messages(instance, runs).count(ended) == 2, 30)
+        wait_for(lambda: sum("Stopping once" in m for m in messages(instance, runs)) == 2, 60)
         calls, gate.is_open = server.calls, True
-        time.sleep(1)
+        ended = 'Execution of step "small__judgments" failed.'
+        wait_for(lambda: messages(instance, runs).count(ended) == 2, 60)
 
+    assert counted_calls(shared) == before + calls
     assert result.exit_code == 1
     assert not open_runs(instance)
     assert server.calls == calls

@@ -66,6 +66,7 @@ def _interrupted_unless_wanted(instance: dg.DagsterInstance, run_id: str) -> Ite
             with suppress(SQLAlchemyError):
                 if not _is_wanted(instance, run_id) and not ended.is_set():
                     os.kill(os.getpid(), signal.SIGINT)
+                    return  # A second one would drop the calls in flight.
 
     threading.Thread(target=watch, daemon=True).start()
     try:
