@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rubric_assets.cli.output import json_option, print_json, print_table, print_text
+from rubric_assets.cli.output import json_option, note, print_json, print_table, print_text
 from rubric_assets.project import Project
 
 _ROWS_SHOWN = 40
@@ -25,6 +25,8 @@ def diff(a: str, b: str | None, as_json: bool) -> None:
 
     sides = (a, b) if b else (f"{a}@previous", a)
     found = differences(*(open_side(Project(), side) for side in sides))
+    for warning in found["warnings"]:
+        note(f"Warning: {warning}")
     (print_json if as_json else _print)(found)
 
 

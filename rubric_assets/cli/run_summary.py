@@ -47,6 +47,8 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
         FailureRow(paper=paper or None, asset=asset, key=paper or asset, message=cause)
         for (asset, paper), cause in sorted(log.crashes.items())
     ]
+    if not (failures or log.stopped):  # Then files changed during the run.
+        failures = [f for f in manifest.failures if f.message == NOT_RUN]
     exchanges = {model.exchange for model in study.spec.models.values() if model.exchange}
     published = is_current(project, ledger_tables)
     return {
@@ -67,7 +69,7 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
         "stopped": log.stopped,
         "failures": [asdict(failure) for failure in failures],
         "warnings": [
-            f"{cell.key}: {cell.unfinished}"
+            f"{cell.key}{' (only with --upgrade)' * cell.outdated}: {cell.unfinished}"
             for cell in manifest.cells
             if cell.unfinished and not cell.failed
         ],

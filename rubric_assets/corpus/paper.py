@@ -26,6 +26,8 @@ class Paper:
     """Clarifications for the judge alone."""
     files: tuple[Path, ...] = field(default=(), compare=False, kw_only=True)
     """Every file that it was read from: the document, what that inputs, and those beside it."""
+    absent: tuple[Path, ...] = field(default=(), compare=False, kw_only=True)
+    """Files that it would have been read from, had they been there."""
     unread: tuple[str, ...] = ()
     """What the document shows and the text lacks, in short sentences."""
 
@@ -37,7 +39,7 @@ class Paper:
     @cached_property
     def digest(self) -> str:
         content = asdict(self)
-        del content["files"]
+        del content["files"], content["absent"]
         if not self.unread:
             del content["unread"]
         return digest(content)

@@ -41,6 +41,7 @@ def read_paper(path: Path) -> Paper:
         addendum=_addendum(addendum),
         judge_addendum=_addendum(judge_addendum),
         files=tuple(dict.fromkeys(file for file in read if file and file.is_file())),
+        absent=tuple(file for file in outline.files if not file.exists()),
         unread=outline.unread,
     )
 

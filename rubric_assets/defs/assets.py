@@ -23,6 +23,7 @@ from rubric_assets.study.study import WHOLE_EXPERIMENT, Stage, Study
 
 STOPPED_TAG = "rubrics/stopped"
 """Why the run's further steps may call no model."""
+_STOPPED_IN_TAG = "rubrics/stopped_in"
 _FILES_READ = {PARSED_PAPERS: PAPER_FILES, REFERENCES: PAPER_FILES, CANDIDATES: CANDIDATE_FILES}
 
 Event = dg.MaterializeResult[None] | dg.AssetCheckResult
@@ -97,9 +98,13 @@ def _run_stage(
         attempt = publish_study(study, say)
     else:
         tags = (instance.get_run_by_id(run_id) or context.run).tags
-        attempt = materialize(study, stage, paper, say, tags.get(STOPPED_TAG, ""))
+        # "Re-execute" copies a run's tags, and must not take its stop along.
+        is_ours = experiment.say or tags.get(_STOPPED_IN_TAG) == run_id
+        attempt = materialize(
+            study, stage, paper, say, tags.get(STOPPED_TAG, "") if is_ours else ""
+        )
     if attempt.stopped:
-        instance.add_run_tags(run_id, {STOPPED_TAG: attempt.stopped})
+        instance.add_run_tags(run_id, {STOPPED_TAG: attempt.stopped, _STOPPED_IN_TAG: run_id})
     if any(failure.waiting for failure in attempt.failures):
         instance.add_run_tags(run_id, {"waiting": "for replies"})
     checks = check_results(study, stage, attempt)

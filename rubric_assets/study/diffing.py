@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rubric_assets.errors import InputError
-from rubric_assets.files import digest
+from rubric_assets.files import code_digest, digest
 from rubric_assets.project import Project
 from rubric_assets.rubric.identity import rubric_digest
 from rubric_assets.rubric.reading import excludes_errors, read_with_grades, refuse_ungraded
@@ -43,6 +43,7 @@ class Side:
     """By rubric and criterion id: its text and its share."""
     gradings: dict[tuple[str, str], Grading]
     means: dict[tuple[str, str, str, float | None], float | None] = field(default_factory=dict)
+    warning: str | None = None
 
 
 def open_side(project: Project, named: str) -> Side:
@@ -61,6 +62,8 @@ def open_side(project: Project, named: str) -> Side:
     side = _of_run(store, manifest, judge)
     if judge != HEADLINE_JUDGE and not side.gradings:
         raise InputError(f"{named}: this run has no scores by '{judge}'; see `judges` in the spec")
+    if number == store.count_runs() and manifest.code != code_digest():
+        side.warning = f"an earlier release derived the rows of {name}; run its spec again"
     side.label = f"{name}@{number}" + (f":{judge}" if parts["judge"] else "")
     return side
 
@@ -166,6 +169,7 @@ def differences(a: Side, b: Side) -> dict[str, Any]:
     return {
         "a": a.label,
         "b": b.label,
+        "warnings": list(dict.fromkeys(side.warning for side in (a, b) if side.warning)),
         "n_compared": len(both),
         "scores": scores,
         "verdicts": verdicts,

@@ -164,8 +164,8 @@ class _Computation:
         stored = await self._derive(cell)
         if cell.paid and self._study.is_due(stored) and self._may_ask(cell.paid, stored):
             work = await cell.paid.ask(self._session)
-            if stored and not stored.failed and getattr(work, "all_failed", False):
-                raise RubricsError("no verdict came, so the earlier ones stay")
+            if stored and not stored.unfinished and getattr(work, "has_errors", False):
+                raise RubricsError("some verdicts did not come, so the earlier ones all stay")
             await asyncio.to_thread(self._partition.keep, cell, cell.paid, work)
             stored = await self._derive(cell)
         self.computed += stored is not None

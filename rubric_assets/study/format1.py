@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, cast
 
 import yaml
@@ -20,7 +20,7 @@ from rubric_assets.study.cell import Paid, Reading
 from rubric_assets.study.paid_work import Distilled, VariantVerdicts, Verdicts
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.rubric_rows import rubric_from_rows
-from rubric_assets.warehouse.store import Address, StoredCell
+from rubric_assets.warehouse.store import Address, Manifest, StoredCell
 from rubric_assets.warehouse.tables import evaluated, inputs, judged, mutated, provenance, written
 
 _COPIED_AFTER_S = 60
@@ -39,7 +39,8 @@ class Format1:
         cell = next((cell for cell in self._cells if cell.key == old_key), None)
         if cell is None or cell.address.asset in ("rubrics", "variants"):
             return []
-        if not (spec := self._spec(cell.spec_hash)) or _paths(spec) != _paths(self._study.spec):
+        spec = self._spec_behind(cell)
+        if spec is None or _paths(spec, cell) != _paths(self._study.spec, cell):
             return []
         made = cell.created_at.replace(tzinfo=UTC).timestamp()
         # Format 1 hashed no bytes. In a copy, only modification times are the files' own.
@@ -63,10 +64,12 @@ class Format1:
     def paid_work(self, key: str, paid: Paid[Any]) -> tuple[object, dict[str, object]] | None:
         """The work, and the fields of its record."""
         for cell in self._cells:
-            if cell.key != key or not (spec := self._spec(cell.spec_hash)):
+            if cell.key != key or not (spec := self._spec_behind(cell)):
                 continue
             then = {name: self._reading(cell, name, on) for name, on in paid.built_on.items()}
             same_files = all(then[name] in on.readings for name, on in paid.built_on.items())
+            if cell.unfinished and paid.shape is VariantVerdicts and then == paid.readings:
+                return None  # Its errors were not kept, and a replay finds them for nothing.
             same_choices = paid.choices(spec) == paid.choices(self._study.spec)
             if same_files and same_choices and (work := self._work(cell, paid.shape)) is not None:
                 # A version 1 spec still sends the requests that it sent.
@@ -177,10 +180,13 @@ class Format1:
             if digest([(row.variant, row.content_hash) for row in rows]) == cell.inputs["variants"]
         )
         original, descriptions = next(good, None), next(described, None)
-        if cell.unfinished or original is None or descriptions is None:
+        if original is None or descriptions is None:
             return None
-        work = VariantVerdicts(original, descriptions)
-        for row in self._rows(cell, mutated.VariantScoreRow):
+        rows = self._rows(cell, mutated.VariantScoreRow)
+        most = max((row.judged_share for row in rows), default=0)
+        whole = [row for row in rows if row.judged_share == most]
+        work = VariantVerdicts(original, {row.variant: descriptions[row.variant] for row in whole})
+        for row in whole:
             work.not_asked[row.variant] = row.n_not_asked
             work.call_ids[row.variant] = row.call_ids
             work.changed[row.variant] = [
@@ -195,7 +201,24 @@ class Format1:
         cells = self._study.store.cells(Address(asset=asset, paper=paper))
         return [cell for cell in cells if cell.format_version == 1]
 
+    def _spec_behind(self, cell: StoredCell) -> Spec | None:
+        """An interrupted run stored no spec. Its cells are also of the last spec that used them."""
+        if spec := self._spec(cell.spec_hash):
+            return spec
+        last = self._last_manifest
+        if last is None or all(each.id != cell.id for each in last.cells):
+            return None
+        rows = (row for each in last.cells for row in self._rows(each, provenance.ExperimentRow))
+        return next((self._spec(row.spec_hash) for row in rows), None)
+
+    @cached_property
+    def _last_manifest(self) -> Manifest | None:
+        manifests = self._study.store.run(1), self._study.store.manifest()
+        return next((each for each in manifests if each and each.format_version == 1), None)
+
     def _spec_of(self, spec_hash: str) -> Spec | None:
+        if spec_hash == self._study.spec_file.digest:
+            return self._study.spec
         for cell in self._of("results"):
             for row in self._rows(cell, provenance.ExperimentRow):
                 if row.spec_hash == spec_hash:
@@ -204,7 +227,13 @@ class Format1:
         return None
 
 
-def _paths(spec: Spec) -> object:
-    given = spec.generate.example, spec.generate.skill, spec.judge_eval
-    parts = spec.candidates, *given, *spec.imports.values()
-    return spec.papers.path, [part and part.model_dump() for part in parts]
+def _paths(spec: Spec, cell: StoredCell) -> object:
+    """Where the spec says that this cell's files are."""
+    own = {
+        "references": spec.imports.get(cell.key.rpartition("/")[2]),
+        "candidates": spec.candidates,
+        "examples": spec.generate.example,
+        "skill": spec.generate.skill,
+        "judge_eval": spec.judge_eval,
+    }.get(cell.address.asset)
+    return spec.papers.path, own and own.model_dump()

@@ -243,18 +243,15 @@ def rubrics_to_price(
     """
     study, paper = judging.study, judging.paper_id
     known, stand_ins = [], []
+    due = {each.rubric_id(paper): estimate for each, estimate in to_be_written(study, paper)}
     for stored in judged_rubrics(judging):
         with suppress(InputError):  # `plan` names it
             rubric = as_judged(judging.options, stored)
-            if study.is_due(stored.cell):
+            if study.is_due(stored.cell) or stored.row.rubric_id in due:
                 stand_ins.append((rubric, _SAMPLING_ERROR))
             else:
                 known.append((stored, rubric))
-    expected = [
-        estimate.criteria
-        for assignment, estimate in to_be_written(study, paper)
-        if not study.cell(RUBRICS, paper, assignment.rubric_id(paper))
-    ]
+    expected = [e.criteria for key, e in due.items() if not study.cell(RUBRICS, paper, key)]
     if expected:
         statements = extract(judging.paper).criteria
         sample = Rubric(statements[:: max(1, len(statements) // _SAMPLED_CRITERIA)])

@@ -34,6 +34,10 @@ class Verdicts:
     def all_failed(self) -> bool:
         return all(judgment.verdict == "error" for judgment in self.judgments)
 
+    @property
+    def has_errors(self) -> bool:
+        return any(judgment.verdict == "error" for judgment in self.judgments)
+
     def on(self, rubric: Rubric) -> list[Judgment]:
         """For the rubric as it is read today. A verdict follows its criterion's words."""
         times = Counter(self.texts)
@@ -57,6 +61,10 @@ class VariantVerdicts:
     """The judgments that are not the original's."""
     not_asked: dict[str, int] = field(default_factory=dict)
     call_ids: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def has_errors(self) -> bool:
+        return self.original.has_errors or any(self.of_variant(n).has_errors for n in self.changed)
 
     def of_variant(self, name: str) -> Verdicts:
         changed = {judgment.criterion_id: judgment for judgment in self.changed[name]}

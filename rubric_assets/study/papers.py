@@ -42,7 +42,9 @@ def reading_of(source: PaperSource, paper: Paper) -> Reading:
     ]
     files = list(dict.fromkeys([*inside, *paper.files]))
     names = [path.name for path in files]
-    return Reading(paper.digest, digest(names, content_digest(*files)), paper.files)
+    return Reading(
+        paper.digest, digest(names, content_digest(*files)), [*paper.files, *paper.absent]
+    )
 
 
 def paper_cell(study: Study, paper: str) -> StoredCell:

@@ -1,6 +1,9 @@
 """Making what the spec calls for now the current results, and all else history."""
 
+from contextlib import suppress
 from pathlib import Path
+
+from filelock import Timeout
 
 from rubric_assets.errors import InputError
 from rubric_assets.files import code_digest
@@ -10,7 +13,7 @@ from rubric_assets.project import Project
 from rubric_assets.spec.loading import declared_name
 from rubric_assets.study.execution import NOT_RUN, Say, materialize
 from rubric_assets.study.results import RESULTS, stages_of
-from rubric_assets.study.study import WHOLE_EXPERIMENT, Study
+from rubric_assets.study.study import WHOLE_EXPERIMENT, Stage, Study
 from rubric_assets.warehouse.publish import is_current, publish
 from rubric_assets.warehouse.store import Address, Attempt, Manifest, ResultStore
 from rubric_assets.warehouse.tables.provenance import ExperimentRow, FailureRow
@@ -22,14 +25,23 @@ def publish_study(study: Study, say: Say) -> Attempt:
         study.forget_all()  # Other runs may have stored more.
         for stage in stages_of(study)[:-1]:
             for paper in study.partitions(stage):
-                earlier = study.store.attempt(stage.address(paper))
-                # One paper's run publishes all, so it derives the others by today's code too.
-                if earlier and earlier.code != code_digest() and not study.blocker(stage, paper):
-                    materialize(study, stage, paper, say, NOT_RUN)
+                _derive_again(study, stage, paper, say)
         attempt = materialize(study, RESULTS, WHOLE_EXPERIMENT, say)
         study.store.save_manifest(current_manifest(study))
     publish(study.project, ledger_tables, say)
     return attempt
+
+
+def _derive_again(study: Study, stage: Stage, paper: str, say: Say) -> None:
+    """One paper's run publishes all, so the others' rows must follow the code and the spec too."""
+    address = stage.address(paper)
+    if study.store.attempt(address) and not (
+        study.attempt(stage, paper) or study.blocker(stage, paper)
+    ):
+        with suppress(Timeout):  # Another run is at it, and will publish it.
+            with study.store.lock(address).acquire(blocking=False):
+                pass
+            materialize(study, stage, paper, say, NOT_RUN)
 
 
 def bring_up_to_date(study: Study, say: Say) -> str | None:
@@ -44,6 +56,8 @@ def bring_up_to_date(study: Study, say: Say) -> str | None:
         )
     if manifest.code != code_digest():
         publish_study(study, say)
+        if any(failure.message == NOT_RUN for failure in current_manifest(study).failures):
+            return "the results lack what has not run on the present files; run the spec again"
     elif {cell.id for cell in manifest.cells} != {c.id for c in current_manifest(study).cells}:
         return "files have changed since these results were made; run the spec again"
     return None

@@ -64,12 +64,20 @@ def to_be_written(study: Study, paper: str) -> list[tuple[Assignment, Estimate]]
     """What a run would have models write for this paper."""
     if study.blocker(RUBRICS, paper):
         return []
-    writer = _Writer(study, paper)
+    writer, skill = _Writer(study, paper), stored_skill(study)
+
+    def is_due(assignment: Assignment) -> bool:
+        setting = assignment.setting
+        return (
+            study.is_due(study.cell(RUBRICS, paper, assignment.rubric_id(paper)))
+            or bool(setting.skill and skill and study.is_due(skill[1]))
+            or bool(setting.base and is_due(replace(assignment, setting=setting.base)))
+        )
+
     return [
         (assignment, writer.estimate(assignment))
         for assignment in _assignments(study.spec)
-        if assignment.setting.needs_model
-        and study.is_due(study.cell(RUBRICS, paper, assignment.rubric_id(paper)))
+        if assignment.setting.needs_model and is_due(assignment)
     ]
 
 

@@ -224,6 +224,23 @@ def _forecast(study: Study, paper: str, session: Session) -> Iterator[Forecast]:
     known, stand_ins = rubrics_to_price(judging)
     for stored, rubric in known:
         if stored.row.rubric_id in pending:
+            # Where `judgments` asks nothing, its verdicts may be of an earlier method.
+            if not study.is_due(
+                study.cell(JUDGMENTS, paper, judging.key(stored.row.rubric_id, judging.good))
+            ):
+                good = judging.variants().original
+                earlier = judging.earlier(stored, judging.good, good)
+                own = judging.judge(session).planned_calls(
+                    rubric, good, judging.paper, earlier=earlier
+                )
+                unpaid = (
+                    call
+                    for call in own
+                    if not session.is_stored(
+                        study.spec.models[call.model_name], call.request, call.schema
+                    )
+                )
+                yield from forecast_judging(unpaid, study.spec, session, seen)
             calls = _further_calls(judging, rubric, session)
             yield from forecast_judging(calls, study.spec, session, seen)
     for sample, factor in stand_ins:

@@ -13,11 +13,13 @@ from tests.support.projects import FIRST, SECOND, SmallProject, is_judging, resp
 from tests.support.server import error
 
 
-def from_the_ui(small, paper, job="small_paper"):
-    job = build_definitions(small.project, dg.in_process_executor).resolve_job_def(job)
+def from_the_ui(small, paper, tags=None):
+    job = build_definitions(small.project, dg.in_process_executor).resolve_job_def("small_paper")
     with open_instance(small.project) as instance:
         instance.add_dynamic_partitions("small_papers", [paper])
-        return job.execute_in_process(partition_key=paper, instance=instance, raise_on_error=False)
+        return job.execute_in_process(
+            partition_key=paper, instance=instance, raise_on_error=False, tags=tags
+        )
 
 
 def failed_checks(result):
@@ -69,6 +71,18 @@ def test_an_interrupt_keeps_the_calls_in_flight_and_publishes_its_own_cause(tmp_
     assert 0 < len(endpoint.requests) <= 3
     (cause,) = small.column("SELECT DISTINCT message FROM failures WHERE asset = 'judgments'")
     assert "stopped by hand" in cause
+
+
+def test_re_executing_a_stopped_run_goes_on_and_the_other_paper_follows_the_spec(small, endpoint):
+    small.use_endpoint(endpoint, ["extract"])
+    assert from_the_ui(small, SECOND).success
+    small.change(budget_usd=0)
+    stopped = from_the_ui(small, FIRST)
+    with open_instance(small.project) as instance:
+        tags = instance.get_run_by_id(stopped.run_id).tags
+    small.change(budget_usd=100, judge={"model": "grader", "errors": "exclude"})
+    assert from_the_ui(small, FIRST, {k: v for k, v in tags.items() if "stopped" in k}).success
+    assert small.sql("SELECT count(*), (SELECT count(*) FROM failures) FROM scores") == [(12, 0)]
 
 
 def test_a_budget_stop_lists_every_missing_cell(small, endpoint):

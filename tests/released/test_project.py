@@ -3,11 +3,13 @@
 import json
 import shutil
 from contextlib import chdir, contextmanager
+from dataclasses import replace
 
 import pytest
 
 from rubric_assets.cli import main
 from rubric_assets.spec.model import Spec
+from rubric_assets.study import papers
 from tests.released import freeze
 from tests.released.freeze import HERE, SPECS, rubrics, unpack
 from tests.support.server import LoopbackServer
@@ -80,6 +82,17 @@ def test_its_paid_work_is_taken_over_and_needs_no_replay(tmp_path):
             assert rubrics("plan", f"specs/{name}.yaml")["calls_high"] == 0
             assert rubrics("run", f"specs/{name}.yaml", "--offline")["failures"] == []
         assert_frozen_figures(tmp_path)
+
+
+def test_a_paper_that_is_now_read_differently_keeps_its_paid_work(tmp_path, monkeypatch):
+    read_paper = papers.read_paper
+    monkeypatch.setattr(papers, "read_paper", lambda p: replace(read_paper(p), addendum="More."))
+    with opened(tmp_path):
+        spec = tmp_path / "specs/files.yaml"
+        (tmp_path / "none").mkdir()
+        spec.write_text(spec.read_text() + "imports: {later: {path: ../none}}\n")
+        planned = rubrics("plan", "specs/files.yaml")
+        assert planned["calls_high"] == 0 < planned["outdated"]
 
 
 def test_the_responses_alone_replay_it_offline(tmp_path):

@@ -11,6 +11,7 @@ from rubric_assets.llm.schemas import reply_schema
 from rubric_assets.study import candidates, judging, papers, references
 from rubric_assets.study.pricing import plan_study
 from tests.support.projects import FIRST, SECOND, SmallProject, is_judging
+from tests.support.server import error
 
 SCORES = "SELECT rubric_id, candidate, score FROM scores ORDER BY ALL"
 
@@ -60,6 +61,12 @@ def test_a_new_reply_schema_costs_nothing_until_it_is_asked_for(
         (6, 6),
     ]
 
+    scores, respond = finished.sql(SCORES), endpoint.respond
+    endpoint.respond = lambda body: error(400, "Scripted failure.")
+    finished.compute(upgrade=True)
+    assert finished.sql(SCORES) == scores
+
+    endpoint.respond = respond
     endpoint.requests.clear()
     assert rubrics("run", finished.spec_path, "--upgrade").exit_code == 0
     assert len(endpoint.requests) == finished.judge_calls
@@ -144,11 +151,14 @@ def test_every_byte_that_is_read_counts(tmp_path):
     target = (small.papers / FIRST / "paper.md").rename(tmp_path / "elsewhere.md")
     (small.papers / FIRST / "paper.md").symlink_to(target)
     (small.papers / "loose.tex").write_text(
-        r"\documentclass{article}\begin{document}\section{Method}\input{figures/m}\end{document}"
+        r"\documentclass{article}\begin{document}"
+        r"\section{Method}We train a small network. \input{figures/m}\end{document}"
     )
     (small.papers / "figures").mkdir()
+    small.compute()
     (small.papers / "figures/m.tex").write_text("We train the network for 10 epochs with Adam.")
     small.compute()
+    assert small.column("SELECT count(*) FROM sections WHERE text LIKE '%10 epochs%'") == [1]
     target.write_text(target.read_text() + "\nWe train every model for 77 epochs.\n")
     (small.papers / "figures/m.tex").write_text("We train the network for 77 epochs with Adam.")
     small.compute()

@@ -71,9 +71,11 @@ class LooseFile(Project):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, [on_disk(path, path.name)])
+        self._sought: dict[str, None] = {}
 
     def on_disk(self) -> tuple[Path, ...]:
-        return tuple(self.path.parent / name for name in self.texts)
+        """With those that were looked for in vain."""
+        return tuple(self.path.parent / name for name in (*self.texts, *self._sought))
 
     def find(self, places: Sequence[str]) -> str | None:
         root = self.path.parent.resolve()
@@ -82,6 +84,8 @@ class LooseFile(Project):
                 continue
             if (root / name).is_file() and (root / name).resolve().is_relative_to(root):
                 self._files.setdefault(name, on_disk(root / name, name))
+            elif not (root / name).exists():
+                self._sought[name] = None
         return super().find(places)
 
 
