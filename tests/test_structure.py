@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 # Each may import those before it.
 PACKAGES = (
     *("llm", "rubric", "corpus", "measures", "warehouse", "review", "metrics", "judging", "trust"),
-    *("covering", "generation", "audit", "tasks", "spec", "report", "study", "defs", "cli"),
+    *("covering", "generation", "audit", "tasks", "spec", "report", "study", "defs", "api", "cli"),
 )
 
 

@@ -9,11 +9,9 @@ import click
 from rubric_assets.cli.judge import enforce_floor, fail_under_option
 from rubric_assets.cli.model_options import model_options, open_session
 from rubric_assets.cli.output import json_option, note, print_json, print_text
-from rubric_assets.errors import InputError
 from rubric_assets.project import Project
 
 if TYPE_CHECKING:
-    from rubric_assets.audit.auditing import Audit
     from rubric_assets.audit.statement import Statement
     from rubric_assets.llm.config import ModelConfig
 
@@ -52,32 +50,17 @@ def audit(
     import asyncio
     from dataclasses import asdict
 
-    from rubric_assets.audit import sources
-    from rubric_assets.audit.auditing import Audit
-    from rubric_assets.audit.pages import write_statement
     from rubric_assets.judging.verdicts import Judgment
     from rubric_assets.rubric.reading import read_rubric
+    from rubric_assets.tasks.auditing import Subject, audit_once
 
     if model is None:
         raise click.UsageError("name the model that audits with --model, such as --model gpt-5.4")
     out = out or ([] if as_json else [_DEFAULT_OUT])
-    for path in out:
-        _check_free(path)
-    project, rubric = Project(), read_rubric(rubric_file) if rubric_file else None
-    parsed = sources.fetch_paper(paper, project.warehouse / "downloads")
-    ours = [project.responses, project.warehouse / "downloads", *filter(None, [model.exchange])]
-    repository, origin = sources.fetch_repository(repo, commit, [*ours, *out])
-
-    async def run() -> "tuple[Audit, Statement]":
-        async with open_session() as session:
-            auditor = session.model(model, stage="audit", paper=parsed.id)
-            work = Audit(parsed, repository, auditor, rubric=rubric, origin=origin, tell=note)
-            note(_likely_cost(work))
-            return work, await work.run(project.responses)
-
-    work, statement = asyncio.run(run())
-    for path in out:
-        write_statement(statement, path)
+    rubric = read_rubric(rubric_file) if rubric_file else None
+    rubric, statement = asyncio.run(
+        audit_once(Subject(paper, repo, commit, rubric), model, out, Project(), open_session, note)
+    )
     if as_json:
         print_json(asdict(statement))
     else:
@@ -85,34 +68,7 @@ def audit(
     for path in out:
         note(f"Wrote {path}")
     verdicts = [Judgment(entry.id, entry.verdict or "error", "") for entry in statement.findings]
-    enforce_floor(work.rubric, verdicts, fail_under)
-
-
-def _check_free(path: Path) -> None:
-    from rubric_assets.audit.pages import check_name
-    from rubric_assets.audit.sources import is_statement
-    from rubric_assets.files import read_text
-
-    check_name(path)
-    text = read_text(path, limit_mb=500) if path.is_file() else ""
-    if text.strip() and not is_statement(path.name, text):
-        raise InputError(f"{path} exists, and is no statement. Name another file with --out")
-
-
-def _likely_cost(work: "Audit") -> str:
-    from rubric_assets.audit.forecast import forecast
-
-    likely, config = forecast(work), work.model.config
-    calls, read, written = likely.calls, likely.input_tokens, likely.output_tokens
-    low, high = config.cost(read.low, written.low), config.cost(read.high, written.high)
-    cost = f"unknown, as no price is known for {config.model}"
-    if low is not None and high is not None:
-        cost = f"${low:,.2f} to ${high:,.2f}, before caching and any hidden reasoning"
-    return (
-        f"Likely cost: {cost}. {calls.low:,.0f} to {calls.high:,.0f} calls read "
-        f"{round(read.low, -3):,.0f} to {round(read.high, -3):,.0f} tokens. "
-        "Stored replies are not paid for again."
-    )
+    enforce_floor(rubric, verdicts, fail_under)
 
 
 def _print_answer(statement: "Statement") -> None:

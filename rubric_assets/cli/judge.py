@@ -9,14 +9,10 @@ import click
 from rubric_assets.cli.evidence import note_skipped, read_candidate
 from rubric_assets.cli.model_options import model_options, open_session
 from rubric_assets.cli.output import json_option, note, print_json, print_table, print_text
-from rubric_assets.errors import CallError, InputError
+from rubric_assets.errors import InputError
 from rubric_assets.judging.registry import EVIDENCE_NAMES
 
 if TYPE_CHECKING:
-    from rubric_assets.corpus.paper import Paper
-    from rubric_assets.corpus.repository import Repository
-    from rubric_assets.judging.judge import Judge
-    from rubric_assets.judging.options import JudgeOptions
     from rubric_assets.judging.verdicts import Judgment
     from rubric_assets.llm.config import ModelConfig
     from rubric_assets.rubric.model import Rubric
@@ -107,22 +103,26 @@ def judge(
     from rubric_assets.rubric.categories import with_categories
     from rubric_assets.rubric.reading import read_rubric
     from rubric_assets.rubric.scoring import code_only
+    from rubric_assets.tasks import grading
 
-    options = _options(model, choices)
+    options = grading.judge_options(model, choices)
     _check_out(out, rubric_file)
     rubric = with_categories(read_rubric(rubric_file))
     if options.code_only:
         rubric = code_only(rubric, str(rubric_file))
     paper = read_paper(paper_file) if paper_file else None
     repository = read_candidate(repo)
-    judge, judgments = asyncio.run(_judge(options, model, rubric, repository, paper))
-    document = _document(judge, options, rubric, judgments)
+    judge, judgments = asyncio.run(
+        grading.judge_once(options, model, rubric, repository, paper, open_session, note)
+    )
+    document = grading.grading_document(judge, options, rubric, judgments)
     note_skipped(left_out := judge.left_out(repository))
     document["skipped"] = [vars(skipped) for skipped in (*repository.skipped, *left_out)]
     (print_json if as_json else _print_summary)(document)
     if out:
-        _write(document, rubric, out)
-    _report_errors(judgments)
+        grading.write_grading(document, rubric, out)
+        note(f"Wrote {out}")
+    grading.report_errors(judgments, note)
     enforce_floor(rubric, judgments, fail_under)
 
 
@@ -134,103 +134,6 @@ def _check_out(out: Path | None, rubric_file: Path) -> None:
         raise InputError(f"--out {out}: this format holds no verdicts; try .json, .md or .csv")
     if out and out.resolve() == rubric_file.resolve():
         raise InputError(f"--out {out}: this would overwrite the rubric")
-
-
-def _write(document: dict[str, Any], rubric: "Rubric", out: Path) -> None:
-    import json
-
-    from rubric_assets.files import write_atomic
-    from rubric_assets.rubric.writing import write_rubric
-
-    judgments = {judgment["id"]: judgment for judgment in document["judgments"]}
-    if out.suffix.lower() == ".json":
-        write_atomic(out, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
-    else:
-        verdicts = {id_: judgment["verdict"] for id_, judgment in judgments.items()}
-        grounds = {
-            id_: {key: j[key] for key in ("finding", "reasoning", "citations") if j[key]}
-            for id_, j in judgments.items()
-        }
-        write_rubric(rubric, out, None, verdicts, grounds)
-    note(f"Wrote {out}")
-
-
-def _options(model: "ModelConfig | None", choices: dict[str, Any]) -> "JudgeOptions":
-    from pydantic import ValidationError
-
-    from rubric_assets.judging.options import JudgeOptions
-
-    try:
-        return JudgeOptions(model=model.model if model else None, **choices)
-    except ValidationError as error:
-        raise InputError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
-
-
-async def _judge(
-    options: "JudgeOptions",
-    config: "ModelConfig | None",
-    rubric: "Rubric",
-    repository: "Repository",
-    paper: "Paper | None",
-) -> "tuple[Judge, list[Judgment]]":
-    from contextlib import AsyncExitStack
-
-    from rubric_assets.embedding import open_embedder
-    from rubric_assets.judging.judge import Judge
-
-    paper_id = paper.id if paper else None
-    async with AsyncExitStack() as stack:
-        models = {}
-        if config and options.model_names:
-            session = await stack.enter_async_context(open_session())
-            for name in options.model_names:
-                named = config.model_copy(update={"model": name})
-                models[name] = session.model(named, stage="judge", paper=paper_id)
-        judge = Judge(options, models, open_embedder())
-        note(f"Judging {len(rubric.criteria)} criteria with {judge.label}")
-        if judge.notice:
-            note(judge.notice)
-        return judge, await judge.judge(rubric, repository, paper)
-
-
-def _document(
-    judge: "Judge", options: "JudgeOptions", rubric: "Rubric", judgments: "list[Judgment]"
-) -> dict[str, Any]:
-    from rubric_assets.rubric.native import evidence_field
-    from rubric_assets.rubric.scoring import score, shares
-
-    scored = score(rubric, {j.criterion_id: j.verdict for j in judgments}, options.errors)
-    share = shares(rubric)
-    return {
-        "score": scored.value,
-        "judged_share": scored.judged_share,
-        "judge": judge.label,
-        "evidence": judge.evidence,
-        "method": judge.method,
-        "scale": rubric.scale,
-        "errors": options.errors,
-        "judgments": [
-            {
-                "id": criterion.id,
-                "text": criterion.text,
-                "category": criterion.category,
-                **evidence_field(criterion),
-                "weight": criterion.weight,
-                "share": share[criterion.id],
-                "verdict": judgment.verdict,
-                "reasoning": judgment.reasoning,
-                "citations": [vars(citation) for citation in judgment.citations],
-                "unsupported": judgment.unsupported,
-                "agreement": judgment.agreement,
-                "escalated": judgment.escalated,
-                "finding": judgment.finding,
-                "doubtful": judgment.doubtful,
-                "call_ids": list(judgment.call_ids),
-            }
-            | ({"ancestors": [*map(vars, criterion.ancestors)]} if criterion.ancestors else {})
-            for criterion, judgment in zip(rubric.criteria, judgments, strict=True)
-        ],
-    }
 
 
 def _print_summary(document: dict[str, Any]) -> None:
@@ -260,13 +163,3 @@ def _verdict(judgment: dict[str, Any]) -> str:
     ]
     said = ", ".join(filter(None, remarks))
     return f"{judgment['verdict']} ({said})" if said else str(judgment["verdict"])
-
-
-def _report_errors(judgments: "list[Judgment]") -> None:
-    errors = [judgment for judgment in judgments if judgment.verdict == "error"]
-    if not errors:
-        return
-    first = f"{errors[0].criterion_id}: {errors[0].reasoning}"
-    if len(errors) == len(judgments):
-        raise CallError(f"no criterion got a verdict. The first, {first}")
-    note(f"Warning: {len(errors)} of {len(judgments)} criteria got no verdict. The first, {first}")

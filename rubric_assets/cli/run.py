@@ -23,8 +23,9 @@ def run(spec: Path, offline: bool, ask_again: bool, upgrade: bool, as_json: bool
 
     spec_file, started = read_spec_file(spec), time.monotonic()
 
-    from rubric_assets.cli.run_summary import print_problems, print_results, summarize
+    from rubric_assets.cli.run_summary import print_problems, print_results
     from rubric_assets.defs.launching import run_study
+    from rubric_assets.defs.summary import summarize
     from rubric_assets.study.study import RunMode, Study
 
     def say(text: str) -> None:

@@ -74,6 +74,7 @@ def write_rubric(
     grounds: Extras | None = None,
 ) -> None:
     """Raise InputError rather than write weights that would give another score."""
+    path = Path(path)
     format = format_of(path, format)
     extras = {c.id: {**source_fields(c), **(grounds or {}).get(c.id, {})} for c in rubric.criteria}
     for extra in extras.values():

@@ -9,10 +9,11 @@ from dataclasses import replace
 import dagster as dg
 import pytest
 
-from rubric_assets.cli.run_summary import print_results, summarize
+from rubric_assets.cli.run_summary import print_results
 from rubric_assets.defs.catalog import build_definitions
 from rubric_assets.defs.instance import open_instance
 from rubric_assets.defs.launching import RunLog
+from rubric_assets.defs.summary import summarize
 from rubric_assets.study import judging, judgments, stored_rubrics
 from tests.support.projects import FIRST, SECOND, SmallProject, is_judging, respond
 from tests.support.server import error
