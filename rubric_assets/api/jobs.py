@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from dataclasses import asdict
 from functools import partial
 from os import PathLike, fspath
@@ -164,7 +165,10 @@ def run(
 
     mode = RunMode(offline, ask_again, upgrade)
     study = Study(read_spec_file(Path(spec)), _project(project), mode)
-    summary = summarize(study, run_study(study, _LOG.info))
+    with warnings.catch_warnings():
+        # Dagster's own clean-up causes it wherever a loop is running.
+        warnings.filterwarnings("ignore", ".*shutdown_asyncgens", RuntimeWarning)
+        summary = summarize(study, run_study(study, _LOG.info))
     for warning in (*(notice["message"] for notice in summary["notices"]), *summary["warnings"]):
         _LOG.warning(warning)
     if summary["waiting"] and not summary["stopped"]:

@@ -35,7 +35,7 @@ async def by_reading(
     async with open_session() as session:
         model = session.model(config, stage="compare", paper=None)
         coverage = await read_coverage(rubric, reference, model, size)
-    figures = {}
+    figures: dict[str, float] = {}
     for side, metric in METRIC_OF.items():
         share = coverage.share(side)
         figures |= {metric: share.value, f"{metric}_low": share.low, f"{metric}_high": share.high}
