@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=spec.schema.json
-version: 1
+version: 2
 name: demo
 description: Two short papers with model-labelled reference rubrics, and five candidates each.
 papers: {path: demo/papers}
