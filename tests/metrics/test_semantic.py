@@ -113,7 +113,7 @@ def test_impossible_thresholds_are_refused(thresholds):
 
 @pytest.fixture
 def compare(rubrics, tmp_path, monkeypatch):
-    monkeypatch.setattr("rubric_assets.embedding.open_embedder", lambda name: WordEmbedder())
+    monkeypatch.setattr("rubric_assets.embedding.CachedEmbedder.embed", WordEmbedder.embed)
     for name, rubric in (("ours.json", OURS), ("theirs.json", THEIRS)):
         criteria = [{"text": c.text, "importance": c.weight} for c in rubric.criteria]
         (tmp_path / name).write_text(json.dumps({"criteria": criteria}))
