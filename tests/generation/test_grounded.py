@@ -160,3 +160,13 @@ def test_a_long_paper_is_read_whole_as_estimated(write, long_paper):
     config = ModelConfig(model="m", context_tokens=4500)
     planned = estimate(long_paper, SETTINGS["grounded"], config, GenerateOptions())
     assert 1 < planned.calls.low <= len(requests) <= planned.calls.high
+
+
+def test_a_small_models_criterion_quotes_the_sentence_that_it_came_from(write):
+    text = "We shuffle the data twice. We freeze the first layer. Runs take an hour."
+    paper = Paper("p", "Small", (Section("2. Method", text),))
+    reply = json.dumps({"criterion": "The code freeze the first layer.", "importance": 4})
+    written, _ = write(paper, "grounded", lambda body: reply, stepwise=True)
+    assert [(c.quote, c.place, c.weight) for c in written.rubric.criteria] == [
+        ("We freeze the first layer.", "2. Method", 100)
+    ]

@@ -125,17 +125,38 @@ function renderStatement(root, data, options = {}) {
   const quoted = (quote, place) =>
     el("figure", el("figcaption", dotted(["The paper", place])), el("blockquote", quote));
 
-  function code(cited) {
-    if (!cited.holds) return el("p.caution", `${words.misquoted}: ${cited.path}, “${cited.quote}”`);
-    const end = cited.end_line > cited.start_line ? `–${cited.end_line}` : "";
-    const lines = (cited.lines ?? []).map((text, offset) => {
-      const number = cited.first_line + offset;
-      const marked = cited.start_line <= number && number <= cited.end_line;
-      return el(marked ? "span.line.cited" : "span.line", el("i", `${number}`), el("span", text || " "));
-    });
+  // Citations whose surroundings touch are shown as one excerpt.
+  function excerpts(citations) {
+    const touch = (a, b) => a.lines?.length && b.lines?.length && a.path === b.path &&
+      a.first_line <= b.first_line + b.lines.length && b.first_line <= a.first_line + a.lines.length;
+    const groups = [];
+    for (const cited of citations) {
+      const near = groups.find((group) => group.some((other) => touch(cited, other)));
+      if (near) near.push(cited);
+      else groups.push([cited]);
+    }
+    return groups.map(code);
+  }
+
+  function code(near) {
+    const [{ holds, path, quote }] = near;
+    if (!holds) return el("p.caution", `${words.misquoted}: ${path}, “${quote}”`);
+    const marks = (cited, number) => cited.start_line <= number && number <= cited.end_line;
+    const texts = new Map();
+    for (const cited of near) {
+      cited.lines?.forEach((text, offset) => {
+        const number = cited.first_line + offset;
+        if (!texts.has(number) || marks(cited, number)) texts.set(number, text);
+      });
+    }
+    const lines = [...texts].sort(([a], [b]) => a - b).map(([number, text]) =>
+      el(near.some((cited) => marks(cited, number)) ? "span.line.cited" : "span.line",
+        el("i", `${number}`), el("span", text || " ")));
+    const places = near.map(({ url, start_line: start, end_line: end }, n) =>
+      [n > 0 && ", ", outward(url, `${n ? "" : `${path}:`}${start}${end > start ? `–${end}` : ""}`)]);
     return el("figure",
-      el("figcaption", "The repository · ", outward(cited.url, `${cited.path}:${cited.start_line}${end}`)),
-      el("pre", lines.length ? lines : el("span.line.cited.bare", cited.quote)));
+      el("figcaption", "The repository · ", places),
+      el("pre", lines.length ? lines : el("span.line.cited.bare", quote)));
   }
 
   function body(entry) {
@@ -143,7 +164,7 @@ function renderStatement(root, data, options = {}) {
     return el("div.body",
       entry.verdict && criterion !== headline(entry) && el("p", el("b", "Criterion. "), criterion),
       el("div.sides", entry.quote && el("div", quoted(entry.quote, entry.place)),
-        entry.citations?.length > 0 && el("div", entry.citations.map(code))),
+        entry.citations?.length > 0 && el("div", excerpts(entry.citations))),
       entry.reasoning && el("p", el("b", "Why. "), entry.reasoning),
       entry.check && el("p", el("b", "Second check. "), entry.check.reasoning),
       options.more?.(entry));
