@@ -12,7 +12,7 @@ RESULT = "Plain descent reaches a lower accuracy"
 
 @pytest.fixture(autouse=True)
 def _project(tmp_path, monkeypatch):
-    monkeypatch.setattr("rubric_assets.embedding.open_embedder", WordEmbedder)
+    monkeypatch.setattr("rubric_assets.embedding.CachedEmbedder.embed", WordEmbedder.embed)
     for path, text in FILES.items():
         (tmp_path / "repo" / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "repo" / path).write_text(text, encoding="utf-8-sig", newline="\r\n")

@@ -192,7 +192,7 @@ def test_the_demo_references_are_clean(folder):
 
 
 def test_the_command_holds_a_rubric_against_a_paper(rubrics, monkeypatch):
-    monkeypatch.setattr("rubric_assets.embedding.open_embedder", WordEmbedder)
+    monkeypatch.setattr("rubric_assets.embedding.CachedEmbedder.embed", WordEmbedder.embed)
     rubric, paper = DEMO / "momentum-restart" / "rubric.json", DEMO / "optimistic-bandit"
     document = json.loads(rubrics("lint", rubric, "--paper", paper, "--json").stdout)
     assert "0.999" in [finding["subject"] for finding in document["findings"]]
