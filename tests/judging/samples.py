@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import re
 
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.judging.judge import Judge
@@ -68,6 +69,24 @@ class ScriptedModel:
         if check:
             check(value)
         return Answer(value, answer.call_ids)
+
+
+def criteria_in(request):
+    return re.findall(r"^Criterion \d+ \(.*?\): (.*)", request.messages[-1]["content"], re.M)
+
+
+def all_of(request):
+    return "".join(message["content"] for message in request.messages)
+
+
+def ruling_by(rule, name="scripted", **config):
+    """`rule(criterion, request)` gives one ruling."""
+
+    def reply(request):
+        numbered = enumerate(criteria_in(request), 1)
+        return {"rulings": [rule(text, request) | {"criterion": n} for n, text in numbered]}
+
+    return ScriptedModel(reply, name, **config)
 
 
 def judge_with(*models, **options):

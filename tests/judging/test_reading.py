@@ -1,7 +1,6 @@
 """The judge that reads the repository."""
 
 import asyncio
-import re
 from dataclasses import replace
 
 import pytest
@@ -22,8 +21,11 @@ from tests.judging.samples import (
     PASS,
     REPOSITORY,
     ScriptedModel,
+    all_of,
     checklist,
+    criteria_in,
     judged,
+    ruling_by,
     word,
 )
 
@@ -36,24 +38,6 @@ LARGE = Repository(
         for n in range(60)
     },
 )
-
-
-def criteria_in(request):
-    return re.findall(r"^Criterion \d+ \(.*?\): (.*)", request.messages[-1]["content"], re.M)
-
-
-def all_of(request):
-    return "".join(message["content"] for message in request.messages)
-
-
-def ruling_by(rule, name="scripted", **config):
-    """`rule(criterion, request)` gives one ruling."""
-
-    def reply(request):
-        numbered = enumerate(criteria_in(request), 1)
-        return {"rulings": [rule(text, request) | {"criterion": n} for n, text in numbered]}
-
-    return ScriptedModel(reply, name, **config)
 
 
 def reader(*models, **options):
