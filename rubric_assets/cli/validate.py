@@ -11,7 +11,11 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import read_text
 
 _SPEC_KEY = re.compile(r"^\W*(papers|candidates|generate|models|judge)\W*:", re.I | re.M)
-_RUBRIC_KEY = re.compile(r"^\W*(criteria|rubrics|sub_tasks)\W*:|\A\s*- ", re.I | re.M)
+_RUBRIC_KEY = re.compile(
+    r"^\W*(criteria|criterion|rubrics|sub_tasks)\W*:|^(rubric|rubric_items|checklist|items):"
+    r"|\A(?:[ \t]*(?:#.*|---)?\n)*+[ \t]*- ",
+    re.I | re.M,
+)
 
 
 @click.command()

@@ -9,7 +9,12 @@ from rubric_assets.rubric.fields import Account, Entry, as_number, as_text
 
 _LABEL = re.compile(r"#?(?:[A-Za-z]{1,4}[ ._-]?)?\d+(?:[.-]\d+)*[a-z]?[.)]?")
 _WITH_UNIT = re.compile(r"/?\s*([-+−\d.,]{1,30})\s*(%|points?|pts?\.?|marks?)?", re.IGNORECASE)
-_RIVAL_WEIGHTS = ("priority", "worth", "multiplier", "total_points", *fields.WEIGHT_ALIASES)
+_RIVAL_WEIGHT = re.compile(
+    r"(?:^|_)(?:priority|worth|multiplier|weight(?:s|ing|age)?|points?|pts|marks?|percent(?:age)?)$"
+)
+_TOTALS = ("total_points", "total_marks", "total")
+_LIKE_A_DETAIL = re.compile(r"descri|^details?_|_details?$|look(?:ing)?_for|^expect|^guid")
+_NAME_WORDS = 3
 _MARKED = re.compile(r"([\d.,]{1,30})\s*/\s*[\d.,]{1,30}")
 
 
@@ -21,8 +26,22 @@ def settle_columns(every: Sequence[Entry], account: Account, where: str) -> None
     for name in fields.WEIGHT:
         _drop_units(every, name, account, where)
     _settle_marks(every)
-    for name in sorted(filled.intersection(_RIVAL_WEIGHTS)):
-        if any(as_number(entry.fields.get(name)) > 0 for entry in every):
+    _doubt_unused_numbers(every, account)
+
+
+def _doubt_unused_numbers(every: Sequence[Entry], account: Account) -> None:
+    """A `score` that serves as the weight may as well be what was awarded, out of another."""
+    filled = {name for entry in every for name, value in entry.fields.items() if as_text(value)}
+    weighs_by_score = filled.intersection(fields.WEIGHT) == {"score"}
+    for name in sorted(filled - {*fields.WEIGHT, *fields.ID, *fields.PARENT, "awarded"}):
+        numbers = [as_number(as_text(e.fields.get(name)).removesuffix("%")) for e in every]
+        is_ceiling = weighs_by_score and all(
+            number >= as_number(entry.fields.get("score"))
+            for number, entry in zip(numbers, every, strict=True)
+        )
+        is_row_number = numbers == [*range(1, len(every) + 1)]
+        is_rival = _RIVAL_WEIGHT.search(name) or (is_ceiling and not is_row_number)
+        if is_rival and any(number > 0 for number in numbers):
             account.warnings.append(f"{name} looks like a weight, and is not used as one")
 
 
@@ -39,9 +58,11 @@ def _settle_text(every: Sequence[Entry], filled: set[str], account: Account, whe
     titles = [as_text(entry.fields.get(name)) for entry in every]
     labels = [title for title in titles if _LABEL.fullmatch(title)]
     details = [each for each in fields.DETAIL if each in filled and each != name]
+    others = sorted(filled - fields.KNOWN - fields.CARRIED)
+    wordy = [o for o in others if any(" " in as_text(e.fields.get(o)) for e in every)]
+    are_names = 2 * sum(len(title.split()) <= _NAME_WORDS for title in titles) > len(titles)
+    details = details or _other_details(filled, wordy, are_names)
     if not details:
-        others = sorted(filled - fields.KNOWN - fields.CARRIED)
-        wordy = [o for o in others if any(" " in as_text(e.fields.get(o)) for e in every)]
         if wordy and 2 * len(labels) > len(titles):
             raise InputError(
                 f"{where}: {name} holds only labels such as {labels[0]}; name the column that "
@@ -49,6 +70,11 @@ def _settle_text(every: Sequence[Entry], filled: set[str], account: Account, whe
             )
         if 2 * len(labels) > len(titles):
             account.warnings.append(f"{name} holds only labels such as {labels[0]}")
+        elif are_names and (longer := [o for o in wordy if _says_more(every, o, name)]):
+            account.warnings.append(
+                f"{longer[0]} says more than {name}, and is not judged; name it `description` "
+                "if it should be"
+            )
         return
     account.sources["text"] = [name, *details]
     for entry, title in zip(every, titles, strict=True):
@@ -65,13 +91,27 @@ def _settle_text(every: Sequence[Entry], filled: set[str], account: Account, whe
         entry.fields["text"] = joint.join(filter(None, [title, description]))
 
 
+def _other_details(filled: set[str], wordy: list[str], are_names: bool) -> list[str]:
+    """Where nothing is graded, an explanation explains the criterion and no verdict."""
+    grades = {*fields.VERDICT, *fields.MAYBE_VERDICT, *fields.AWARDED, "score"}
+    explains = are_names and "explanation" in filled and not filled & grades
+    return [name for name in wordy if _LIKE_A_DETAIL.search(name)] or ["explanation"] * explains
+
+
+def _says_more(every: Sequence[Entry], name: str, than: str) -> bool:
+    more, fewer = (sum(len(as_text(e.fields.get(n)).split()) for e in every) for n in (name, than))
+    return more > 2 * fewer
+
+
 def _settle_weight(every: Sequence[Entry], filled: set[str], account: Account, where: str) -> None:
     """Beside a maximum, points and scores are what a candidate was awarded."""
     for alias, name in fields.WEIGHT_ALIASES.items():
         if alias in filled and name not in filled:
             _rename(every, alias, name, account)
             filled ^= {alias, name}
-    maximum = next((name for name in fields.MAXIMUM if name in filled), None)
+    is_marked = filled & {*fields.AWARDED, "score"} and not filled & {*fields.WEIGHT} - {"score"}
+    maxima = (*fields.MAXIMUM, *(_TOTALS if is_marked else ()))
+    maximum = next((name for name in maxima if name in filled), None)
     weighted = bool(filled & {"weight", "importance"})
     awarded = [n for n in (*fields.AWARDED, "score", *["points"] * bool(maximum)) if n in filled]
     if maximum and len(awarded) > 1:

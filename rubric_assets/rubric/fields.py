@@ -89,7 +89,9 @@ _VERDICTS: dict[str, Verdict] = {
 }
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _QUALIFIED_POINTS = re.compile(
-    r"(?:points|marks|score) ?\((?:(?P<most>max\.?|maximum|possible)|awarded|earned)\)", re.I
+    r"(?:(?P<most>max(?:imum)?|highest|possible|available|attainable|allocated)"
+    r"|(?P<given>awarded|earned|obtained|achieved|received|given)"
+    r"|(?P<unit>points?|pts|marks?|score)|total)+"
 )
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -135,9 +137,12 @@ class Parsed:
 @lru_cache(maxsize=1024)
 def field_name(name: str) -> str:
     """`Importance (1-5)` is `importance`, and `Criterion ID` is `criterion_id`."""
-    if qualified := _QUALIFIED_POINTS.fullmatch(name[:200].strip()):
-        return "max_points" if qualified["most"] else "points_awarded"
     words = "_".join(re.findall(r"[^\W_]+", name[:200].split("(")[0].casefold()))
+    qualified = _QUALIFIED_POINTS.fullmatch(re.sub(r"[\W_]", "", name[:200].casefold()))
+    if qualified and words not in (*MAXIMUM, *AWARDED):
+        is_named = qualified["unit"] or "_" in words
+        if is_named and bool(qualified["most"]) != bool(qualified["given"]):
+            return "max_points" if qualified["most"] else "points_awarded"
     words = words or ("percent" if name.strip() == "%" else "")
     return words.removesuffix("_1_5").removesuffix("_1_to_5")
 

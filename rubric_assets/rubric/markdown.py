@@ -24,6 +24,7 @@ from rubric_assets.rubric.markdown_weights import (
     take_bare_weights,
     take_loose_weights,
     take_named_weight,
+    take_weight_below,
 )
 from rubric_assets.rubric.outline import is_named_total
 from rubric_assets.rubric.tabular import header_strength, table_entries
@@ -192,7 +193,11 @@ def _sections(
         elif block.type in (*_LISTS, "table"):
             reason = "a list beside the table" if has_tables else "a table with no criteria"
             account.leave_out(place, _source(block).partition("\n")[0], reason)
-        else:
+        elif (
+            len(path) == 1
+            or path[-1].parts
+            or not take_weight_below(path[-1].heading, _source(block))
+        ):
             path[-1].prose.append(_source(block))
     return path[0]
 

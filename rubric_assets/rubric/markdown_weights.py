@@ -5,13 +5,22 @@ import re
 
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
-from rubric_assets.rubric.fields import HEADINGS, Account, Entry, Parsed, as_category, as_number
+from rubric_assets.rubric.fields import (
+    HEADINGS,
+    Account,
+    Entry,
+    Parsed,
+    as_category,
+    as_number,
+    as_text,
+)
 
 _NUMBER = r"[+\-−]?\d{1,20}(?:[.,]\d{1,20})?(?:e[+-]?\d+)?"
 _NAME = r"(?P<name>importance|weight(?:ing)?|points?|pts?|marks?)"
 _STATED = rf"{_NAME}(?:[*_]*\s*[:=][*_\s]*(?P<value>[^\s,;|()\[\]*]+)|\s+(?P<number>{_NUMBER}%?))"
 _COUNTED = (
-    rf"(?:(?:worth|max\.?|up to)\s+)?(?P<number>{_NUMBER})\s*(?P<name>points?|pts?|marks?)\.?"
+    rf"(?:(?:worth|max\.?|up to)\s+|0[-–])?(?P<number>{_NUMBER})\s*(?P<name>points?|pts?|marks?)"
+    r"\.?(?: (?:total|in total|possible|max))?"
 )
 _BEFORE, _AFTER = r"(?:(?P<before>[^()\[\],;|]{1,40})[,;|]\s*)?", r"(?:[,;|](?P<after>[^()\[\]]*))?"
 _BRACKETED = [rf"[*_`]*[(\[]{_BEFORE}{w}{_AFTER}[)\]][*_`]*" for w in (_STATED, _COUNTED)]
@@ -24,6 +33,7 @@ _NAMED_WEIGHTS = [
         r"[*_]*\b(?P<name>importance)[*_]*:[*_\s]*(?P<value>[^\s*]+?)[*_.]*$",
     )
 ]
+_TITLE, _THEN_TEXT = r"^(?P<title>[^\n:]{1,80}?)\s?", r"(?=[*_]*\s?[:—–-])"
 # Unlike those above, these also occur in a criterion's own words: "Grid: 100 points".
 _LOOSE_WEIGHTS = [
     re.compile(pattern, re.IGNORECASE)
@@ -32,15 +42,27 @@ _LOOSE_WEIGHTS = [
         rf"\s\*\*{_COUNTED}\*\*\.?$",
         rf"^[*_]*{_COUNTED}[*_]*\s*[:—–-][*_]*\s+",
         rf"[,.:]\s+[*_]*{_STATED}[*_.]*$",
+        *(rf"{_TITLE}[(\[]{weight}[)\]]{_THEN_TEXT}" for weight in (_STATED, _COUNTED)),
     )
 ]
-_PERCENT = re.compile(rf"(?:\s*[—–|:]|\s-|\s[*_]*[(\[])\s*[*_]*(?P<number>{_NUMBER})\s?%[)\]*_.]*$")
+_SHARE = rf"(?P<number>{_NUMBER})\s?%(?: of (?:the )?(?:\w+ )?(?:grade|score|total|marks?))?"
+_PERCENTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:\s*[—–|:]|\s-|\s[*_]*[(\[])\s*[*_]*{_SHARE}[)\]*_.]*$",
+        rf"{_TITLE}[(\[]{_SHARE}[)\]]{_THEN_TEXT}",
+        rf"^[*_]*[(\[]?{_SHARE}[)\]*_]*\s?[:—–-]?[*_]*\s(?!of\b)",
+    )
+]
 _LIKE_A_WEIGHT = re.compile(
     r"\b(?:weight(?:ed|ing)?|importance|worth|priority|points|marks)[*_]*\s?[:=]?\s?\d"
     r"|(?<![\w.,])\d{1,3}\s?(?:points?|pts?|marks?)\b|[(\[](?:[x×]\d+|\d+[x×%])[)\]]",
     re.IGNORECASE,
 )
-_LAST_NUMBER = re.compile(rf"[—–|:(\[-]\s*{_NUMBER}\s?%?[)\]*.]*$")
+_LAST_NUMBER = re.compile(
+    rf"(?:[—–|:(\[{{-]|\s/|[(\[]\w{{1,6}}[=:])\s*{_NUMBER}\s?%?[)\]}}*.]*$"
+    rf"|[(\[（]{_NUMBER}\s?[^\W\d]{{1,8}}[)\]）][*.]*$"
+)
 _BARE = rf"[*_`]*[(\[](?P<number>{_NUMBER})(?:/5)?[)\]][*_`]*"
 _BARE_WEIGHTS = [
     re.compile(pattern)
@@ -75,11 +97,24 @@ def take_loose_weights(entries: list[Entry]) -> None:
     if 2 * (len(marks) + sum(map(is_weighted, entries))) >= len(entries):
         for entry, mark in marks:
             _take_weight(entry, mark)
-    if not any(map(is_weighted, entries)):
-        shares = [(e, mark) for e in entries if (mark := _search(_PERCENT, e.fields["text"]))]
+    for pattern in () if any(map(is_weighted, entries)) else _PERCENTS:
+        shares = [(e, mark) for e in entries if (mark := _search(pattern, e.fields["text"]))]
         if math.isclose(sum(as_number(mark["number"]) for _, mark in shares), 100, abs_tol=1):
             for entry, mark in shares:
-                entry.fields |= {"weight": mark["number"], "text": mark.string[: mark.start()]}
+                entry.fields |= {"weight": mark["number"], "text": _without(mark)}
+            return
+
+
+def take_weight_below(heading: Entry, line: str) -> bool:
+    """A line such as `Weight: 9` under a heading is the heading's weight."""
+    bare = line.replace("*", "").strip("_ ")[:_LONGEST_MARK]
+    marks = (re.fullmatch(rf"\(?{each}[.)]?", bare, re.I) for each in (_STATED, _COUNTED))
+    mark = None if is_weighted(heading) else next(filter(None, marks), None)
+    if mark:
+        text = heading.fields["text"]
+        _take_weight(heading, mark)
+        heading.fields["text"] = text
+    return bool(mark)
 
 
 def doubt_unweighted(entries: list[Entry], account: Account, where: str) -> None:
@@ -97,13 +132,20 @@ def doubt_unweighted(entries: list[Entry], account: Account, where: str) -> None
 
 def with_stated_weights(lines: Parsed, where: str) -> Parsed:
     """Plain lines count the same, unless most of them state a weight."""
-    entries = [Entry(e.place, {"text": e.fields["text"], "category": None}) for e in lines.entries]
+    entries = [
+        Entry(e.place, {"text": as_text(e.get(fields.TEXT)), "category": None})
+        for e in lines.entries
+    ]
+    plain = [Entry(entry.place, dict(entry.fields)) for entry in entries]
     for entry in entries:
         take_named_weight(entry)
     take_loose_weights(entries)
     if 2 * sum(map(is_weighted, entries)) > len(entries):
-        return Parsed(entries)
-    doubt_unweighted(lines.entries, lines.account, where)
+        del lines.account.sources["weight"]
+        for entry, line in zip(entries, lines.entries, strict=True):
+            entry.fields |= {name: line.fields[name] for name in line.fields.keys() & fields.ID}
+        return Parsed(entries, account=lines.account)
+    doubt_unweighted(plain, lines.account, where)
     return lines
 
 
@@ -126,12 +168,17 @@ def _search(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     return pattern.search(text, max(len(text) - _LONGEST_MARK, 0))
 
 
+def _without(mark: re.Match[str]) -> str:
+    before = mark.groupdict().get("title") or mark.string[: mark.start()]
+    return before + mark.string[mark.end() :]
+
+
 def _take_weight(entry: Entry, mark: re.Match[str]) -> None:
     parts = mark.groupdict()
     name = (parts.get("name") or "importance").lower().removesuffix("ing")
     value = (parts.get("value") or parts["number"]).removesuffix("/5")
     entry.fields[name if name in fields.WEIGHT else "points"] = value
-    entry.fields["text"] = mark.string[: mark.start()] + mark.string[mark.end() :]
+    entry.fields["text"] = _without(mark)
     for part in filter(None, (parts.get("before"), parts.get("after"))):
         label = part.rpartition(":")[2].strip(" ,;")
         entry.fields["category"] = as_category(label) or entry.fields["category"]

@@ -8,11 +8,12 @@ from itertools import pairwise
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.fields import Account, Entry, as_number, as_text
 
-_AMOUNT = r"(?:possible|available|points?|pts|marks?|score|weight|max|maximum|awarded|of|\d+)"
+_AMOUNT = r"(?:possible|available|points?|pts|marks?|score|grade|weight|max|maximum|awarded|of|\d+)"
 _TOTAL = re.compile(
     rf"(?:(?:grand|overall|final|section|part|category|max|maximum)_(?:(?:\d+|[a-z])_)?)?"
     rf"(?:totals?|sum)(?:_{_AMOUNT})*|(?:\w+_)?sub_?totals?(?:_[^_]+|_(?:for|of)_\w+)?"
     rf"|(?:max|maximum|overall|final|possible|points)(?:_{_AMOUNT})+|合计|总计|小计|总分|summe|gesamt"
+    r"|pass(?:ing)?_(?:mark|score|grade|threshold)"
 )
 _PERHAPS_TOTAL = re.compile(r"total(?:_[^_]+){1,4}|(?:[^_]+_){1,4}total|overall")
 _HEADING = re.compile(

@@ -122,10 +122,12 @@ def _parse_format(path: Path) -> Parsed:
     if suffix in tabular.WORKBOOKS:
         account = Account()
         rows = tabular.read_table(file, where, choice, account)
-        parsed = _table(choose_rows(rows, None, where), account)
+        parsed = _table(choose_rows(rows, None, where), account, where)
     elif suffix in (*_JSON, *_YAML):
         load = documents.load_json if suffix in _JSON else documents.load_yaml
         parsed = documents.parse_document(load(_text(file), where), where, choice)
+        if parsed.account.sources.get("weight") == []:
+            parsed = with_stated_weights(parsed, where)
     else:
         parsed = _parse_text(_text(file), suffix, where)
         parsed = replace(parsed, entries=choose_rows(parsed.entries, choice, where))
@@ -156,7 +158,7 @@ def _check_length(text: str, file: Path) -> None:
 def _parse_text(text: str, suffix: str, where: str) -> Parsed:
     if suffix in _TABLES or tabular.header_strength(sheets.csv_lines(text, "\t", where)) > 1:
         account = Account()
-        return _table(tabular.csv_entries(text, where, account), account)
+        return _table(tabular.csv_entries(text, where, account), account, where)
     lines = [line for line in text.split("\n") if line.strip()]
     if suffix in _MARKDOWN or all(map(_LIST_ITEM.match, lines[1:] or lines)):
         from rubric_assets.rubric.markdown import parse_markdown
@@ -165,9 +167,11 @@ def _parse_text(text: str, suffix: str, where: str) -> Parsed:
     return with_stated_weights(documents.parse_lines(text), where)
 
 
-def _table(entries: list[Entry], account: Account) -> Parsed:
+def _table(entries: list[Entry], account: Account, where: str) -> Parsed:
     """A table of only text is unweighted. With more, a misnamed weight must not pass as that."""
     if all(entry.fields.keys() <= {*fields.TEXT, *fields.DETAIL} for entry in entries):
         entries = [Entry(entry.place, entry.fields | {"weight": 1}) for entry in entries]
         account.sources["weight"] = []
+        settle_columns(entries, account, where)
+        return with_stated_weights(Parsed(entries, account=account), where)
     return Parsed(entries, account=account)

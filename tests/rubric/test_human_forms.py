@@ -28,6 +28,13 @@ SHEETS = [
     f"Category,Criterion,Weight\nMethod,,\n,{A},0.9\nResults,,\n,{B},0.1",
     f"Id,Criterion,Points\n1,Optimiser,9\n1.1,{A},9\n2,Figures,1\n2.1,{B},1",
     f"Criterion,Points\nMETHOD,9\n{A},9\nRESULTS,1\n{B},1",
+    f"Criterion,Total points,Score\n{A},9,4\n{B},1,1",
+    f"Criterion,Points,Maximum possible points\n{A},4,9\n{B},1,1",
+    f"Criterion,maxPoints,Marks obtained\n{A},9,4\n{B},1,1",
+    f"Criterion,Points\n{A},9\n{B},1\nFinal grade,10\nPass mark,6",
+    f"Criterion,Full description,Points\nC1,{A},9\nC2,{B},1",
+    f"Criterion,Explanation,Points\nC1,{A},9\nC2,{B},1",
+    f"Criterion\n{A} (9 points)\n{B} (1 point)",
 ]
 MARKS = [": %d points", " — %d points", " - %d pts", " (%d marks)", " (%d0%%)", ", weight %d"]
 LISTS = [
@@ -37,6 +44,11 @@ LISTS = [
     f"# Rubric (10 points)\n## Method: 9 points\n- {A}\n## Results: 1 point\n- {B}",
     f"## Method (90%)\n- {A} (2 points)\n## Results (10%)\n- {B} (5 points)",
     f"**Method (9 points)**\n- {A}\n\n**Results (1 point)**\n- {B}",
+    f"## Method\n**Weight:** 9\n\n- {A}\n## Results\nWeight: 1\n\n- {B}",
+    f"## Method (90% of the grade)\n- {A}\n## Results (10% of the grade)\n- {B}",
+    f"## Method (9 points total)\n- {A}\n## Results (1 point total)\n- {B}",
+    f"- (90%) {A}\n- (10%) {B}",
+    f"- {A} (0-9 points)\n- {B} (0-1 points)",
     f"## {A} (9 points)\n## {B} (1 point)",
     f"| Criterion | Description | Weight |\n|-|-|-|\n| C1 | {A} | 90% |\n| C2 | {B} | 10% |",
 ]
@@ -164,3 +176,33 @@ def test_quotes_and_notes_survive(tmp_path, suffix):
     notes = (Note("contradiction", "Two rates (2 points)", "0.1", "Setup", "0.2", "Appendix"),)
     write_rubric(rubric := Rubric(criteria, notes=notes), tmp_path / f"r.{suffix}")
     assert read_rubric(tmp_path / f"r.{suffix}") == rubric
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r.md", f"- Optimiser (9 points): {A}\n- Plots (1 point): {B}"),
+        ("r.yaml", f"- 'Optimiser: {A} (9 points)'\n- 'Plots: {B} (1 point)'"),
+        ("r.csv", f"Criterion,Description\nOptimiser (90%),{A}\nPlots (10%),{B}"),
+        ("r.csv", f"Criterion,What we look for,Points\nOptimiser,{A},9\nPlots,{B},1"),
+    ],
+)
+def test_a_title_keeps_its_description_and_its_weight(saved, name, text):
+    rubric = read_rubric(saved(name, text))
+    assert [c.text for c in rubric.criteria] == [f"Optimiser: {A}", f"Plots: {B}"]
+    assert list(shares(rubric).values()) == pytest.approx([0.9, 0.1])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "warning"),
+    [
+        ("r.csv", f"Criterion,Value,Score\n{A},9,4\n{B},1,1", "value looks like a weight"),
+        ("r.csv", f"Section weight,Criterion,Points\n90%,{A},1\n10%,{B},1", "section_weight"),
+        ("r.csv", f"Criterion,Notes,Points\nAdam,{A},9\nLoss,{B},1", "notes says more"),
+        ("r.md", f"- {A} (9 Punkte)\n- {B} (1 Punkt)", "looks like a weight"),
+        ("r.md", f"- {A} /9\n- {B} /1", "looks like a weight"),
+    ],
+)
+def test_what_may_be_a_weight_or_a_description_is_named(saved, caplog, name, text, warning):
+    read_rubric(saved(name, text))
+    assert warning in caplog.text
