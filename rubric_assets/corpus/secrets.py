@@ -40,14 +40,37 @@ _PRIVATE_KEY = re.compile(
     re.DOTALL,
 )
 _BASE64 = re.compile(r"(?<!\\)[A-Za-z\d+/=]{2,}")
-_URL_PASSWORD = re.compile(r"://[^\s:/@'\"]{0,100}:([^\s/@'\"]{1,200})@[\w.-]")
+# Where the place alone says that it is a password or a key. Each starts with a literal, for speed.
+_PLACES = [
+    re.compile(place)
+    for place in (
+        r"://[^\s:/@'\"]{0,100}:([^\s/@'\"]{1,200})@[\w.-]",
+        r"curl [^\n]{0,200}?(?<= )(?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"]{4,200})",
+        r"sshpass -p ?['\"]?([^\s'\"]{4,200})",
+        r"wandb login(?: --[\w=:/.-]{1,60}){1,3} ([\w-]{40,200})",
+        r"[aA]uth(?:=\(|\()['\"][^'\"\n]{1,100}['\"], ?['\"]([^'\"\n]{4,200})['\"]\)",
+        r";(?:Pwd|PWD|Password)=([^\s;'\"]{4,200})",
+        r"<(?i:password|secret|api[_-]?key|(?:access|auth)[_-]?token)>([^\s<]{4,4000})</",
+        r'"auth": ?"([A-Za-z\d+/=]{20,4000})"',
+        r"client-key-data: ([A-Za-z\d+/=]{20,20000})",
+    )
+]
+# Several keys under one name, or one on the line below its name.
+_GROUP = re.compile(
+    r"(?i:api[_-]?keys?|secrets?|(?:access|auth|hf)[_-]?tokens?)[\"']?[ ]?[=:]\s{0,80}"
+    r"([(\[{][^()\[\]{}]{1,4000}|(?:- [^\n]{1,400}\s{0,80}){1,100})"
+)
+_HOLDS_KEYS = re.compile(r"(?:^|/)(?:\w+_)?(?:secrets?|credentials?|keys?)\.\w+$", re.IGNORECASE)
+_OPAQUE = re.compile(r"(?<![\w/.-])[\w-]{24,4000}+(?![/.])", re.ASCII)
 
 _NAME_STARTS = (b"key", b"token", b"secret", b"pass", b"pwd", b"bearer", b"basic", b"wandb")
 _NAMED_VALUE = re.compile(
-    r"""(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|bearer|basic|wandb[ .]login)(?:_?\d)?
-    (?P<link>\\?["']?\]?[ \t]{0,40}(?::[ ]?str[ ]?=|:=|=>|:-|<-|[=:(])[ \t]{0,40}
+    r"""(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|bearer|basic|wandb[ .]login)
+    (?P<variant>_?\d|_(?:prod|dev|test|live|old|new|backup|main|default))?
+    (?P<link>\\?["']?\]?[ \t]{0,40}
+        (?::[ ]?(?:\w{1,9}\[str\]|str(?:[ ]\|[ ]None)?)[ ]?=|:=|=>|:-|<-|[=:(])[ \t]{0,40}
       | ["'],[ ]?(?:type=str,[ ]?)?(?:default=)?(?=["']) | [ ]{1,4})
-    (?:\\?(?P<quote>["'])(?P<quoted>[^\s"'\\]{4,4000}+)\\?(?P=quote)
+    (?:[bfru]?\\?(?P<quote>["'])(?P<quoted>[^\s"'\\]{4,4000}+)\\?(?P=quote)
       | (?P<bare>[^\s"'\\,;&()\[\]{}<>`]{4,4000})(?P<call>[(\[{])?)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -59,6 +82,11 @@ _CREDENTIAL = re.compile(
     re.IGNORECASE,
 )
 _PERHAPS_CREDENTIAL = re.compile(r"(?:(?<![\w-])-*(?i:key|token)|[A-Z]_(?:KEY|TOKEN))_?\d?$")
+# Under a name such as `cache_key` or `next_token`, a random value opens nothing.
+_SERVICES_KEY = re.compile(r"[a-z]_(?:key|token)$")
+_HARMLESS_KEY = re.compile(
+    r"(?:cache|hash|sort|primary|public|object|run|model|data|file|page|next)_(?:key|token)$"
+)
 _RUN = re.compile(r"[A-Za-z\d]{12,}")
 _UUID = re.compile(r"\w{8}(?:-\w{4}){3}-\w{12}")
 _PLACEHOLDER = re.compile(
@@ -74,7 +102,7 @@ def masked(path: str, text: str) -> str:
     # A byte for each character: searching this for literals is many times faster than patterns.
     plain = text.encode("ascii", "replace")
     spans = [*_known_forms(text, plain), *_private_keys(text), *_named_values(path, text, plain)]
-    spans += [m.span(1) for m in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.search(m[1])]
+    spans += [*_placed_values(text), *_grouped_values(path, text, plain)]
     parts, done = [], 0
     for start, end in sorted(spans):
         if start >= done:
@@ -116,6 +144,22 @@ def _private_keys(text: str) -> Iterator[Span]:
         yield from runs if is_key else long
 
 
+def _placed_values(text: str) -> Iterator[Span]:
+    matches = (match for place in _PLACES for match in place.finditer(text))
+    return (match.span(1) for match in matches if not _PLACEHOLDER.search(match[1]))
+
+
+def _grouped_values(path: str, text: str, plain: bytes) -> Iterator[Span]:
+    is_named = re.search(rb"(?:key|secret|token)s?[\"']? ?[=:]\s{0,80}[(\[{-]", plain.lower())
+    groups = [group.span(1) for group in _GROUP.finditer(text)] if is_named else []
+    for span in [(0, len(text))] if _HOLDS_KEYS.search(path) else groups:
+        yield from (word.span() for word in _OPAQUE.finditer(text, *span) if _is_long_run(word[0]))
+
+
+def _is_long_run(value: str) -> bool:
+    return any(len(run) >= 24 and _is_random(run) for run in _RUN.findall(value))
+
+
 def _named_values(path: str, text: str, plain: bytes) -> Iterator[Span]:
     is_settings = path.lower().endswith(_SETTINGS) or ".env" in path.lower()
     lowered = plain.lower()
@@ -124,7 +168,7 @@ def _named_values(path: str, text: str, plain: bytes) -> Iterator[Span]:
     for start in sorted(starts):
         if start < done or not (match := _NAMED_VALUE.match(text, start)):
             continue
-        name = text[max(match.start() - 40, 0) : match.start("link")]
+        name = text[max(match.start() - 40, 0) : match.start("link") - len(match["variant"] or "")]
         group = "quoted" if match["quote"] else "bare"
         is_assigned = match["link"].strip() not in ("", "(") and "," not in match["link"]
         is_literal = is_assigned and (group == "quoted" or is_settings)
@@ -153,4 +197,6 @@ def _is_secret(name: str, value: str, is_literal: bool) -> bool:
         is_key_like = is_mixed or re.search("[A-Za-z]{20}", value)
         return is_random or bool(is_literal and is_key_like and not _VARIABLE.fullmatch(value))
     is_opaque = is_random and re.fullmatch(r"[\w+=-]{24,}", value)
-    return bool(is_opaque and _PERHAPS_CREDENTIAL.search(name))
+    is_services = _SERVICES_KEY.search(name) and not _HARMLESS_KEY.search(name)
+    is_named = _PERHAPS_CREDENTIAL.search(name) or (is_services and _is_long_run(value))
+    return bool(is_opaque and is_named)

@@ -44,7 +44,7 @@ _SECRET_NAME = re.compile(
     r"(?!.*(?:example|sample|template|\.dist$|\.pub$|\.py$|\.md$))"
     r"(?:\.env(?:rc)?(?:[._-].*)?|.*\.env|id_(?:rsa|dsa|ecdsa|ed25519)(?:[._-].*)?"
     r"|[._]netrc|\.(?:pypirc|npmrc|pgpass|htpasswd|git-credentials|s3cfg|boto|dockercfg)"
-    r"|kaggle\.json|(?:client_secret|service[_-]account).*\.json|token\.(?:json|txt)"
+    r"|kubeconfig|rclone\.conf|kaggle\.json|(?:client_secret|service[_-]account).*\.json|token\.(?:json|txt)"
     r"|(?:.*[._-])?(?:secrets?|credentials?|passwords?|api[_-]?keys?"
     r"|(?:openai|anthropic|wandb|hf|api|access|auth)[_-](?:key|token))"
     r"(?:(?:\.\w+)?\.(?:ya?ml|json|toml|ini|cfg|conf|txt|csv|properties))?)",
