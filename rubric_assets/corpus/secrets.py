@@ -48,7 +48,7 @@ _PLACES = [
         r"curl [^\n]{0,200}?(?<= )(?:-u|--user) ['\"]?[^\s:]{1,100}:([^\s'\"]{4,200})",
         r"sshpass -p ?['\"]?([^\s'\"]{4,200})",
         r"wandb login(?: --[\w=:/.-]{1,60}){1,3} ([\w-]{40,200})",
-        r"[aA]uth(?:=\(|\()['\"][^'\"\n]{1,100}['\"], ?['\"]([^'\"\n]{4,200})['\"]\)",
+        r"uth(?<=[aA]uth)=?\(['\"][^'\"\n]{1,100}['\"], ?['\"]([^'\"\n]{4,200})['\"]\)",
         r";(?:Pwd|PWD|Password)=([^\s;'\"]{4,200})",
         r"<(?i:password|secret|api[_-]?key|(?:access|auth)[_-]?token)>([^\s<]{4,4000})</",
         r'"auth": ?"([A-Za-z\d+/=]{20,4000})"',
@@ -57,7 +57,7 @@ _PLACES = [
 ]
 # Several keys under one name, or one on the line below its name.
 _GROUP = re.compile(
-    r"(?i:api[_-]?keys?|secrets?|(?:access|auth|hf)[_-]?tokens?)[\"']?[ ]?[=:]\s{0,80}"
+    r"(?i:api[_-]?keys?|secrets?|(?:access|auth|hf)[_-]tokens?)[\"']?[ ]?[=:]\s{0,80}"
     r"([(\[{][^()\[\]{}]{1,4000}|(?:- [^\n]{1,400}\s{0,80}){1,100})"
 )
 _HOLDS_KEYS = re.compile(r"(?:^|/)(?:\w+_)?(?:secrets?|credentials?|keys?)\.\w+$", re.IGNORECASE)
@@ -150,7 +150,9 @@ def _placed_values(text: str) -> Iterator[Span]:
 
 
 def _grouped_values(path: str, text: str, plain: bytes) -> Iterator[Span]:
-    is_named = re.search(rb"(?:key|secret|token)s?[\"']? ?[=:]\s{0,80}[(\[{-]", plain.lower())
+    lowered, opening = plain.lower(), rb"s?[\"']? ?[=:]\s{0,80}[(\[{-]"
+    names = (b"api[_-]?key", b"secret", b"token(?<=[_-]token)")
+    is_named = any(re.search(name + opening, lowered) for name in names)
     groups = [group.span(1) for group in _GROUP.finditer(text)] if is_named else []
     for span in [(0, len(text))] if _HOLDS_KEYS.search(path) else groups:
         yield from (word.span() for word in _OPAQUE.finditer(text, *span) if _is_long_run(word[0]))

@@ -14,6 +14,8 @@ _RIVAL_WEIGHT = re.compile(
 )
 _TOTALS = ("total_points", "total_marks", "total")
 _LIKE_A_DETAIL = re.compile(r"descri|^details?_|_details?$|look(?:ing)?_for|^expect|^guid")
+_GROUPS = ("category", "section", "part", "group", "area", "dimension")
+_WEIGHED = re.compile(r"\d\s?(?:%|points?|pts?|marks?)[)\]]?$", re.IGNORECASE)
 _NAME_WORDS = 3
 _MARKED = re.compile(r"([\d.,]{1,30})\s*/\s*[\d.,]{1,30}")
 
@@ -43,6 +45,8 @@ def _doubt_unused_numbers(every: Sequence[Entry], account: Account) -> None:
         is_rival = _RIVAL_WEIGHT.search(name) or (is_ceiling and not is_row_number)
         if is_rival and any(number > 0 for number in numbers):
             account.warnings.append(f"{name} looks like a weight, and is not used as one")
+        elif name in _GROUPS and any(_WEIGHED.search(as_text(e.fields.get(name))) for e in every):
+            account.warnings.append(f"{name} seems to state weights, which are not used")
 
 
 def _rename(every: Sequence[Entry], old: str, new: str, account: Account) -> None:

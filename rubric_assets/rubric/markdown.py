@@ -66,8 +66,16 @@ def parse_markdown(text: str, where: str) -> Parsed:
         _weigh_equally(every, text, where)
         doubt_unweighted([entry for entry in every if not entry.children], account, where)
         doubt_unweighted([h for h in headings if not is_weighted(h)], account, where)
+        doubt_unweighted([*_introductions(document)], account, where, may_refuse=False)
         account.sources["weight"] = []
     return Parsed(entries, notes=notes, account=account)
+
+
+def _introductions(document: Section) -> Iterator[Entry]:
+    """The prose of sections that share the criteria, which may say what each is worth."""
+    sections = [s for s in document.sections() if any(isinstance(p, Entry) for p in s.parts)]
+    for section in sections if len(sections) > 1 else ():
+        yield Entry(f"below {section.heading.place}", {"text": " ".join(section.prose)})
 
 
 def _take_weights(entries: list[Entry], every: list[Entry]) -> None:

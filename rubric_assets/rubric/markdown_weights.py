@@ -51,7 +51,7 @@ _PERCENTS = [
     for pattern in (
         rf"(?:\s*[—–|:]|\s-|\s[*_]*[(\[])\s*[*_]*{_SHARE}[)\]*_.]*$",
         rf"{_TITLE}[(\[]{_SHARE}[)\]]{_THEN_TEXT}",
-        rf"^[*_]*[(\[]?{_SHARE}[)\]*_]*\s?[:—–-]?[*_]*\s(?!of\b)",
+        rf"^[*_]*[(\[]?{_SHARE}(?:[)\]][*_]*:?|[*_]*\s?[:—–-][*_]*)\s",
     )
 ]
 _LIKE_A_WEIGHT = re.compile(
@@ -63,6 +63,7 @@ _LAST_NUMBER = re.compile(
     rf"(?:[—–|:(\[{{-]|\s/|[(\[]\w{{1,6}}[=:])\s*{_NUMBER}\s?%?[)\]}}*.]*$"
     rf"|[(\[（]{_NUMBER}\s?[^\W\d]{{1,8}}[)\]）][*.]*$"
 )
+_OPENING_SHARE = re.compile(r"[*_]*(\d{1,2})\s?%")
 _BARE = rf"[*_`]*[(\[](?P<number>{_NUMBER})(?:/5)?[)\]][*_`]*"
 _BARE_WEIGHTS = [
     re.compile(pattern)
@@ -117,20 +118,25 @@ def take_weight_below(heading: Entry, line: str) -> bool:
     return bool(mark)
 
 
-def doubt_unweighted(entries: list[Entry], account: Account, where: str) -> None:
+def doubt_unweighted(
+    entries: list[Entry], account: Account, where: str, may_refuse: bool = True
+) -> None:
     """A number that looks like a weight is never dropped in silence."""
     marks = [(e, mark) for e in entries if (mark := _LIKE_A_WEIGHT.search(e.fields["text"]))]
     doubts = [f"{entry.place}: {mark[0]!r} looks like a weight" for entry, mark in marks]
-    if len(doubts) > 1 and 2 * len(doubts) > len(entries):
+    if may_refuse and len(doubts) > 1 and 2 * len(doubts) > len(entries):
         raise InputError(f"{where}: {doubts[0]}; end each criterion with `(weight: N)`")
     # `Epochs: 100` may be all that it seems, so this is no ground to refuse.
     ending = [entry for entry in entries if _search(_LAST_NUMBER, entry.fields["text"])]
     if len(ending) == len(entries) > 1 and not doubts:
         doubts = [f"{ending[0].place}: its last number looks like a weight"]
+    opening = [_OPENING_SHARE.match(entry.fields["text"]) for entry in entries]
+    if sum(int(mark[1]) for mark in opening if mark) == 100 and all(opening) and not doubts:
+        doubts = [f"{entries[0].place}: its percentage looks like a weight"]
     account.warnings += [f"{doubt}, but is not read as one" for doubt in doubts[:3]]
 
 
-def with_stated_weights(lines: Parsed, where: str) -> Parsed:
+def with_stated_weights(lines: Parsed, where: str, may_refuse: bool = False) -> Parsed:
     """Plain lines count the same, unless most of them state a weight."""
     entries = [
         Entry(e.place, {"text": as_text(e.get(fields.TEXT)), "category": None})
@@ -145,7 +151,7 @@ def with_stated_weights(lines: Parsed, where: str) -> Parsed:
         for entry, line in zip(entries, lines.entries, strict=True):
             entry.fields |= {name: line.fields[name] for name in line.fields.keys() & fields.ID}
         return Parsed(entries, account=lines.account)
-    doubt_unweighted(plain, lines.account, where)
+    doubt_unweighted(plain, lines.account, where, may_refuse)
     return lines
 
 

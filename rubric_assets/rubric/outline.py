@@ -13,7 +13,7 @@ _TOTAL = re.compile(
     rf"(?:(?:grand|overall|final|section|part|category|max|maximum)_(?:(?:\d+|[a-z])_)?)?"
     rf"(?:totals?|sum)(?:_{_AMOUNT})*|(?:\w+_)?sub_?totals?(?:_[^_]+|_(?:for|of)_\w+)?"
     rf"|(?:max|maximum|overall|final|possible|points)(?:_{_AMOUNT})+|合计|总计|小计|总分|summe|gesamt"
-    r"|pass(?:ing)?_(?:mark|score|grade|threshold)"
+    r"|pass(?:ing)?_(?:mark|score|grade|threshold)|percentage"
 )
 _PERHAPS_TOTAL = re.compile(r"total(?:_[^_]+){1,4}|(?:[^_]+_){1,4}total|overall")
 _HEADING = re.compile(
@@ -23,6 +23,7 @@ _HEADING = re.compile(
     r"|analysis|implementation|code|execution|reproducibility|documentation|baselines|quality))"
     r"|.*:|[^a-z]*[A-Z]{4}[^a-z]*|#+ .*|\*\*.*\*\*"
 )
+_SHARE = re.compile(r"\d\s?%[)\]:]*$")
 _HEADING_WORDS = 6
 
 
@@ -42,6 +43,8 @@ def only_criteria(entries: list[Entry], account: Account, is_data: bool) -> list
         if number in headings:
             account.leave_out(row.place, _title(row), "a section's heading")
             title = _title(row)
+            if _SHARE.search(title) and not _has_weight(row):
+                account.warnings.append(f"{row.place}: the heading's percentage is not used")
         elif title and not as_text(row.get(fields.CATEGORY)):
             given = {"category": fields.as_category(title), fields.HEADINGS: [title]}
             kept.append(replace(row, fields=row.fields | given))

@@ -164,7 +164,7 @@ def _parse_text(text: str, suffix: str, where: str) -> Parsed:
         from rubric_assets.rubric.markdown import parse_markdown
 
         return parse_markdown(text, where)
-    return with_stated_weights(documents.parse_lines(text), where)
+    return with_stated_weights(documents.parse_lines(text), where, may_refuse=True)
 
 
 def _table(entries: list[Entry], account: Account, where: str) -> Parsed:

@@ -198,6 +198,11 @@ def test_a_title_keeps_its_description_and_its_weight(saved, name, text):
     [
         ("r.csv", f"Criterion,Value,Score\n{A},9,4\n{B},1,1", "value looks like a weight"),
         ("r.csv", f"Section weight,Criterion,Points\n90%,{A},1\n10%,{B},1", "section_weight"),
+        ("r.csv", f"Part,Criterion,Points\nA (90%),{A},1\nB (10%),{B},1", "part seems to state"),
+        ("r.csv", f"Criterion,Points\nA (90%),\n{A},1\nB (10%),\n{B},1", "percentage is not used"),
+        ("r.md", f"# A\nIt is worth 9 points.\n- {A}\n# B\nOne.\n- {B}", "below line 1"),
+        ("r.md", "- 90% accuracy is reached\n- 10% dropout is used", "its percentage looks"),
+        ("r.json", '["It makes 3 points", "It gives 2 points on cost"]', "looks like a weight"),
         ("r.csv", f"Criterion,Notes,Points\nAdam,{A},9\nLoss,{B},1", "notes says more"),
         ("r.md", f"- {A} (9 Punkte)\n- {B} (1 Punkt)", "looks like a weight"),
         ("r.md", f"- {A} /9\n- {B} /1", "looks like a weight"),
