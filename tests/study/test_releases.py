@@ -129,7 +129,7 @@ def test_verdicts_follow_their_criteria_when_a_rubric_is_read_anew(finished, rel
     verdicts = f"""SELECT text, verdict FROM judgments JOIN criteria USING (rubric_id, criterion_id)
         WHERE rubric_id = '{FIRST}/reference' AND candidate = 'complete' ORDER BY position"""
 
-    def corrected(path):
+    def corrected(path, *_):
         first, *rest = read_rubric(path).criteria
         renumbered = (replace(c, id=f"n{c.id}") for c in rest)
         return replace(
