@@ -48,6 +48,9 @@ def gaps(results: Results) -> Table:
             f"{row['category']}, where the reference puts {row['reference_share']:.0%}."
         )
     columns, wide = _by_kind(rows, "points", "+z.0f")
+    own_kinds = {row["category"] for row in results.of("categories")}
+    if own_kinds and not own_kinds & set(map(_kind, rows)):
+        lean += " Some rubrics use built-in kinds, so the study's own are grouped by evidence."
     note = f"{_GAP}{lean} {notes.INTERVALS}{_inferred(results)}"
     return Table(
         "category_gaps", "Gap from the reference by kind", note, [ARM, *columns, PAPERS], wide

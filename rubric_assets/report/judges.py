@@ -44,8 +44,8 @@ def rankings(results: Results) -> Table:
         )
     ]
     note = (
-        f"{dependence(results)} Pearson correlation with the reference's scores, when one judge "
-        "gives both sides', on the papers that every judge has. Places go by the means, whether "
+        f"{dependence(results)} Pearson correlation with the reference's scores, with one judge "
+        "on both sides, over the papers that every judge has. Places go by the means, whether "
         f"or not a gap is beyond noise. {notes.INTERVALS}"
     )
     title = "Does the ranking depend on the judge?"
@@ -134,4 +134,4 @@ def _names(results: Results) -> dict[str, str]:
 
 def _label(row: Record) -> str:
     name = "headline" if row["judge_name"] == HEADLINE_JUDGE else row["judge_name"]
-    return f"{name}: {row['judge']}"
+    return f"{name} ({row['judge']})"

@@ -58,7 +58,9 @@ def test_own_categories_reach_every_writer_the_judge_and_the_report(study, endpo
 def test_covered_is_priced_paid_once_and_reaches_the_views(study, endpoint, rubrics):
     imports = study.root / "mine"
     imports.mkdir()
-    (imports / f"{FIRST}.csv").write_text("text,points\nIt restarts.,1\nIt sings.,3\n")
+    (imports / f"{FIRST}.csv").write_text(
+        "text,points,category\nIt restarts.,1,Method\nIt sings.,3,Result Analysis\n"
+    )
     study.use_endpoint(endpoint, ["extract"])
     study.change(candidates=None, imports={"mine": {"path": "../mine"}}, categories=CATEGORIES)
     study.change(metrics={"model": "grader"})
@@ -72,6 +74,8 @@ def test_covered_is_priced_paid_once_and_reaches_the_views(study, endpoint, rubr
     ]
     kinds = "SELECT category, covered FROM category_coverage WHERE setting = 'mine' ORDER BY 1"
     assert study.sql(kinds) == [("Findings", 0), ("Method", 5 / 8)]
+    gaps = "SELECT category, gap FROM category_gaps WHERE setting = 'mine' AND topic IS NULL"
+    assert dict(study.sql(gaps))["Result Analysis"] == pytest.approx(3 / 4 - 2 / 10)
     beside = "SELECT DISTINCT reference_text FROM side_by_side WHERE reference_noticed"
     assert study.column(beside) == ["It restarts."]
     page = write_report(study.project.database, "small", study.root / "report.html").read_text()

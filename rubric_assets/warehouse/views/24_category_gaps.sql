@@ -1,8 +1,21 @@
 CREATE VIEW category_gaps AS
-WITH counts AS (
+WITH unlike AS (
+    -- Against a reference in built-in categories, own ones would all seem to be a gap.
+    SELECT DISTINCT experiment FROM criteria SEMI JOIN categories USING (experiment)
+    ANTI JOIN categories USING (experiment, category)
+    WHERE category_evidence IS NULL
+), comparable AS (
+    SELECT experiment, rubric_id, importance, share,
+        CASE WHEN experiment NOT IN (FROM unlike) OR category_evidence IS NULL THEN category
+            WHEN category_evidence = 'code' THEN 'Code Development'
+            WHEN category_evidence = 'execution' THEN 'Code Execution'
+            WHEN category_evidence = 'result' THEN 'Result Analysis'
+            ELSE 'Writing' END AS category
+    FROM criteria
+), counts AS (
     SELECT experiment, rubric_id, category, count(*) AS n, avg(importance) AS importance,
         sum(abs(share)) / sum(sum(abs(share))) OVER (PARTITION BY experiment, rubric_id) AS share
-    FROM criteria
+    FROM comparable
     GROUP BY experiment, rubric_id, category
 ), each_paper AS (
     SELECT experiment, paper, setting, model, origin, category,
@@ -29,7 +42,7 @@ GROUP BY experiment, s.setting, s.model, category, ROLLUP (topic);
 COMMENT ON VIEW category_gaps IS
     'Each setting''s gap from the reference by kind of criterion, on the papers that both have: over all, and by topic.';
 COMMENT ON COLUMN category_gaps.topic IS 'As in papers; NULL for all topics together.';
-COMMENT ON COLUMN category_gaps.category IS 'As in criteria.';
+COMMENT ON COLUMN category_gaps.category IS 'As in criteria. Where a spec''s own categories meet built-in ones, each counts as the built-in one with its evidence, or as Writing.';
 COMMENT ON COLUMN category_gaps.n_papers IS 'Papers behind the row.';
 COMMENT ON COLUMN category_gaps.share IS 'Mean share of a rubric''s weight on this kind.';
 COMMENT ON COLUMN category_gaps.reference_share IS 'The same for the references.';
