@@ -23,12 +23,16 @@ def plan(spec: Path, upgrade: bool, as_json: bool) -> None:
     from rubric_assets.llm.ledger import counted_by_experiment
     from rubric_assets.spec.loading import read_spec_file
     from rubric_assets.study.pricing import plan_study
+    from rubric_assets.study.results import notices
     from rubric_assets.study.study import RunMode, Study
 
     study = Study(read_spec_file(spec), Project(), RunMode(upgrade=upgrade))
     planned = plan_study(study, note)
     for cause in planned.left_out:
         note(f"Left out of the plan: {cause}")
+    for kind, message in notices(study):
+        if kind != "review":  # Whether one applies shows only once its rubric is written.
+            note(f"Warning: {message}")
     if planned.n_outdated and not upgrade:
         note(f"{planned.n_outdated} results of an earlier method stay; --upgrade prices them.")
     rows = [{"stage": s.stage, "model": s.forecast.model, **_amounts([s])} for s in planned.stages]

@@ -57,6 +57,9 @@ class Model(Protocol):
 
     config: ModelConfig
 
+    def warn(self, message: str) -> None:
+        """Tell the user, once."""
+
     async def chat(
         self, request: Request, check: Callable[[Reply], object] | None = None
     ) -> Answer[Reply]: ...

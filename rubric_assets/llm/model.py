@@ -61,6 +61,9 @@ class StoredModel:
     former: ModelConfig | None = None
     """The same model, as an earlier release keyed it."""
 
+    def warn(self, message: str) -> None:
+        self.state.warn_once(message, f"{self.config.model}: {message}")
+
     async def chat(
         self, request: Request, check: Callable[[Reply], object] | None = None
     ) -> Answer[Reply]:

@@ -50,7 +50,7 @@ def _plan(study: Study, _: str) -> list[Cell]:
         min_judged=study.spec.metrics.min_judged,
         missing_submission=study.spec.metrics.missing_submission,
     )
-    notices = [NoticeRow(kind=kind, message=message) for kind, message in _notices(study)]
+    left_out = [NoticeRow(kind=kind, message=message) for kind, message in notices(study)]
     categories = [
         CategoryRow(category=c.name, category_evidence=c.evidence, description=c.description)
         for c in study.spec.own_categories
@@ -64,12 +64,12 @@ def _plan(study: Study, _: str) -> list[Cell]:
     }
     return [
         Cell("experiment", lambda: [experiment, *categories], {"row": digest(vars(experiment))}),
-        Cell("notices", lambda: notices, {"rows": digest([vars(row) for row in notices])}),
+        Cell("notices", lambda: left_out, {"rows": digest([vars(row) for row in left_out])}),
         Cell("statistics", partial(_statistics, study, experiment.judge), inputs),
     ]
 
 
-def _notices(study: Study) -> Iterator[tuple[str, str]]:
+def notices(study: Study) -> Iterator[tuple[str, str]]:
     yield from (("review", message) for message in unapplied(study))
     if candidates := study.spec.candidates:
         for path in unmatched_candidates(candidates.path, study.sources):

@@ -111,3 +111,9 @@ def test_no_secret_is_in_a_repository_and_each_is_listed(tmp_path):
     assert len(repository.skipped) == len(names.split()) + len(holding)
     with pytest.raises(InputError, match="may hold secrets"):
         read_repository(tmp_path / "kaggle.json")
+
+
+def test_a_passphrase_with_spaces_is_masked_and_a_prompt_for_one_is_not():
+    assert "horse" not in masked("a.py", 'password = "correct horse battery staple"\n')
+    asking = 'password = input("Enter the password: ")\nhelp = {"password": "Your password: "}\n'
+    assert masked("a.py", asking) == asking

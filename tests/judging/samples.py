@@ -51,7 +51,8 @@ class ScriptedModel:
     def __init__(self, reply, name="scripted", **config):
         self.config = ModelConfig(model=name, **config)
         self.reply = reply if callable(reply) else lambda request: reply
-        self.requests = []
+        self.requests, self.warnings = [], []
+        self.warn = self.warnings.append
 
     @property
     def prompts(self):

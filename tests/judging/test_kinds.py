@@ -33,3 +33,8 @@ def test_plans_records_and_documentation_are_prose(path):
 def test_an_answer_is_the_work_and_a_plan_is_not(paths, scale, tags, expected):
     rubric = Rubric((Criterion("a", "Adam is used.", 1, tags=tags),), scale)
     assert is_document(Repository("gpt", dict.fromkeys(paths.split(), "x")), rubric) == expected
+
+
+def test_no_name_of_a_write_up_lets_it_pass_for_code():
+    rubric = Rubric((Criterion("a", "The sampler is implemented.", 9),), "points")
+    assert not is_document(Repository("gpt", {"ueberblick.md": "x"}), rubric)

@@ -184,6 +184,7 @@ def test_rulings_go_by_their_numbers_and_those_left_out_are_asked_again():
     model = ScriptedModel(reply)
     judgments = judged(reader(model), numbered(5))
     assert [j.verdict for j in judgments] == ["fail", "pass", "fail", "fail", "fail"]
+    assert ["rules on 3 of 5" in warning for warning in model.warnings] == [True]
     assert len(model.requests) == 2
 
 

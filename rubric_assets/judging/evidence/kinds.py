@@ -22,8 +22,9 @@ _PLAN = re.compile(
     r"(?<![a-z])(read_?me|plan(ning|o)?|roadmap|lisez_?moi|liesmich|l[eé]e?ame|leia_?me|leggimi)"
     r"(?![a-z])|说明|說明|计划|計劃|計画|方案|계획|план"
 )
-_WORKING_NOTES = re.compile(r"design|architecture|approach|trajector|transcript")
+_WORKING_NOTES = re.compile(r"design|implementation|architecture|approach|trajector|transcript")
 _ANSWER = re.compile(r"answer|respon|reply|report|essay|paper|output|result|solution|submission")
+_ABOUT_CODE = re.compile(r"\b(implement|code|script|train|repositor)", re.IGNORECASE)
 _PROSE_PATH = re.compile(
     # A translation; a plan in a program's format; an agent's record or instructions.
     r"(^|/)(read_?me|licen[cs]e|changelog)[._-](?!(py|sh|js|ts|pl|rb|jl|cc|go|rs)$)"
@@ -82,10 +83,12 @@ def is_document(repository: Repository, rubric: Rubric) -> bool:
     works = [
         n for n in names if not (_PLAN.search(n) or _WORKING_NOTES.match(n) or _PROSE_NAME.match(n))
     ]
-    if not works or rubric.scale == "points":
-        return bool(works)
-    # One file: given as the candidate, or named as an answer is.
-    is_named = works[0] == repository.name.lower() or bool(_ANSWER.search(works[0]))
+    if not works:
+        return False
+    # Given as the candidate, or named as an answer is.
+    is_named = any(name == repository.name.lower() or _ANSWER.search(name) for name in works)
+    if rubric.scale == "points":
+        return is_named or not any(_ABOUT_CODE.search(c.text) for c in rubric.criteria)
     return len(kinds) == 1 and (is_named or kinds != ["prose"])
 
 

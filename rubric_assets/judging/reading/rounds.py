@@ -89,6 +89,11 @@ class Voter:
             answer = await self.model.structured(request, BatchRulings, partial(_check, count))
         except CallError as error:
             return [_Vote(q, batch, votes.no_verdict(error)) for q in batch.questions]
+        if (ruled := len(answer.value.by_number(count))) < count:
+            self.model.warn(
+                f"the reply to {answer.call_ids[-1]} rules on {ruled} of {count} criteria; "
+                "the others are asked again"
+            )
         return [
             _Vote(question, batch, replace(judgment, call_ids=answer.call_ids), ruling)
             for number, ruling in answer.value.by_number(count).items()
