@@ -13,6 +13,7 @@ from typing import Any
 import dagster as dg
 from celery import Task, signals
 from celery.exceptions import Ignore, Reject
+from dagster._core.definitions.reconstruct import ReconstructableJob
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 from redis import RedisError
@@ -28,6 +29,10 @@ _taken: list[Any] = []
 
 class _Step(Task):
     def __call__(self, **message: Any) -> Any:
+        # Dagster keeps the last job's definitions, which a spec edited since has made wrong. The
+        # public way round, a new process for each step, takes seconds a step.
+        ReconstructableJob.get_definition.cache_clear()
+        ReconstructableJob.get_repository_definition.cache_clear()
         step: Any = dg.deserialize_value(json.dumps(message["execute_step_args_packed"]))
         with dg.DagsterInstance.from_ref(step.instance_ref) as instance:
             if _is_wanted(instance, step.run_id):
@@ -105,8 +110,4 @@ def _start_renewing(sender: Any, **_: Any) -> None:
 
 
 app = make_app({"broker": Broker().url, "backend": Broker().url, "config_source": CELERY_SETTINGS})
-# A process for each step, as Dagster keeps a job's definitions though its spec was edited since.
-# The parent imports what is slow, once for all of them.
-app.conf.worker_max_tasks_per_child = 1
-app.conf.imports = ("rubric_assets.defs.cluster.job", "great_expectations", "sentence_transformers")
 create_task(app, base=_Step)
