@@ -17,6 +17,7 @@ from rubric_assets.generation.write import estimate, generate_rubric
 from rubric_assets.llm.config import ModelConfig
 from rubric_assets.llm.interface import Answer
 from rubric_assets.llm.schemas import reply_schema
+from rubric_assets.rubric.own_categories import OwnCategory
 
 
 class AnyChoice:
@@ -42,8 +43,8 @@ class AnyChoice:
         return f"{opening} {' '.join(chosen)}."
 
 
-def write(paper, name, model):
-    given = {"example": default_example(), "skill": "Begin with the tables."}
+def write(paper, name, model, **given):
+    given |= {"example": default_example(), "skill": "Begin with the tables."}
     return asyncio.run(generate_rubric(paper, SETTINGS[name], model, GenerateOptions(), **given))
 
 
@@ -57,6 +58,17 @@ def test_whatever_it_chooses_the_loop_reads_all_and_ends_in_a_rubric(long_paper,
     assert json.loads(written.transcript[-1]["content"]) == {"next": {"action": "finish"}}
     calls = estimate(long_paper, SETTINGS["skill"], model.config, GenerateOptions()).calls
     assert calls.low <= len(model.sent) <= calls.high
+
+
+@pytest.mark.parametrize("name", ["example", "skill", "grounded"])
+def test_it_chooses_among_the_users_own_categories(paper, name):
+    model, own = AnyChoice(0), (OwnCategory("Method", "code"), OwnCategory("Data", "code", "Sets"))
+    criteria = write(paper, name, model, categories=own).rubric.criteria
+    assert {(c.category, c.evidence, c.category_inferred) for c in criteria} <= {
+        ("Method", "code", False),
+        ("Data", "code", False),
+    }
+    assert '- "Data" (code): Sets' in model.sent[0][0]["content"]
 
 
 @pytest.mark.parametrize("name", ["direct", "example"])
