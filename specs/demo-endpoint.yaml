@@ -2,7 +2,7 @@
 # The demo on an OpenAI-compatible endpoint. Set OPENAI_API_KEY, or give each model a `base_url`.
 version: 2
 name: demo-endpoint
-description: Two short papers with model-labelled reference rubrics, and five candidates each.
+description: Two short papers with seven candidates each; a third supplies the example and the skill. The references are model-labelled.
 papers: {path: demo/papers}
 candidates: {path: demo/candidates}
 models:
@@ -11,7 +11,7 @@ models:
 generate:
   models: [writer]
   settings: [direct, example, scaffold, skill, extract]
-  example: {paper: momentum-restart}
-  skill: {model: writer, paper: momentum-restart}
+  example: {paper: trimmed-mean}
+  skill: {model: writer, paper: trimmed-mean}
 judge: {model: grader}
 budget_usd: 5

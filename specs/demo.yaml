@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=spec.schema.json
 version: 2
 name: demo
-description: Two short papers with model-labelled reference rubrics, and five candidates each.
+description: Two short papers with seven candidates each; a third supplies the example and the skill. The references are model-labelled.
 papers: {path: demo/papers}
 candidates: {path: demo/candidates}
 models:
@@ -10,7 +10,7 @@ models:
 generate:
   models: [writer]
   settings: [direct, example, scaffold, skill, extract]
-  example: {paper: momentum-restart}
-  skill: {model: writer, paper: momentum-restart}
+  example: {paper: trimmed-mean}
+  skill: {model: writer, paper: trimmed-mean}
 # A weak baseline that needs no key. For a real judge, name an entry of `models`.
 judge: {model: similarity}

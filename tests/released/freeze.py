@@ -166,7 +166,8 @@ def graded(node):
 
 
 def write_inputs(base_url):
-    shutil.copytree(DEMO / "papers", "papers")
+    for paper in (MARKDOWN, LATEX):
+        shutil.copytree(DEMO / "papers" / paper, f"papers/{paper}")
     Path(f"papers/{LATEX}/paper.md").unlink()
     write(f"papers/{LATEX}/paper.tex", PAPER)
     write(f"papers/{LATEX}/method.tex", METHOD)

@@ -18,7 +18,7 @@ from tests.support import writer
 from tests.support.server import schema_of
 
 DEMO = Path(__file__).resolve().parents[2] / "specs" / "demo"
-FIRST, SECOND = sorted(path.name for path in (DEMO / "papers").iterdir())
+FIRST, SECOND = "momentum-restart", "optimistic-bandit"
 _INSTANCES = []  # Kept, as SQLite complains when another thread collects one.
 
 

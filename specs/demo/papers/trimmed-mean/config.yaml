@@ -1,0 +1,2 @@
+title: Trimming a Sample Before Averaging It
+topic: Statistics
