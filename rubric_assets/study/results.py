@@ -128,25 +128,27 @@ RESULTS = Stage(
 
 def stages_of(study: Study) -> list[Stage]:
     """A stage takes part by being needed, however indirectly, for the results."""
-    return [
-        stage
-        for stage in (*sorted(RESULTS.ancestors, key=_depth), RESULTS)
-        if stage.applies(study.spec)
-    ]
+    ordered = sorted(RESULTS.ancestors, key=_place)
+    return [stage for stage in (*ordered, RESULTS) if stage.applies(study.spec)]
 
 
 def rounds_of(study: Study) -> list[list[Stage]]:
     """The stages before the results, as they share a Dagster run.
 
-    A round ends for all papers before the next. So bad input shows before any call, and the
-    batches of all papers are handed over before one is awaited.
+    A round ends for all papers before the next. So bad input shows before any call, no call
+    waits for a metric, and the batches of all papers are handed over before one is awaited.
     """
     stages = stages_of(study)[:-1]
 
-    def round_of(stage: Stage) -> tuple[int, int]:
-        return _depth(stage), sum(is_batched(study, s) for s in stages[: stages.index(stage) + 1])
+    def round_of(stage: Stage) -> tuple[object, int]:
+        return _place(stage), sum(is_batched(study, s) for s in stages[: stages.index(stage) + 1])
 
     return [list(group) for _, group in groupby(stages, round_of)]
+
+
+def _place(stage: Stage) -> tuple[int, bool]:
+    leads_to_calls = any(s.forecast and stage in (s, *s.ancestors) for s in RESULTS.ancestors)
+    return _depth(stage), not leads_to_calls
 
 
 def _depth(stage: Stage) -> int:
