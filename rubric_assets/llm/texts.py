@@ -17,7 +17,7 @@ from rubric_assets.files import write_atomic
 _ID_LENGTH = 16
 _REFERENCE = re.compile(rf"\n([0-9a-f]{{{_ID_LENGTH}}})")
 # Any cut is correct. These fall where requests part: at messages, and at the labels of passages.
-_MESSAGE_EDGE = re.compile(r'(\{"role": |"\}\], )')
+_MESSAGE_EDGES = ('{"role": ', '"}], ')
 _LABEL = re.compile(r"(\\n(?:(?:<<< \w+|>>> \w+)(?:\\n)*)+|\\n(?=\[\.\.\.|# [A-Z]))")
 _PARAGRAPH = "\\n\\n"
 _SHORTEST_PIECE = 100
@@ -35,7 +35,9 @@ class Texts:
         """Store the request's longer pieces, and return what is left."""
         if "\n" in request:
             return request
-        parts = _MESSAGE_EDGE.split(request)
+        for edge in _MESSAGE_EDGES:  # Far faster than a pattern, on every call's whole text.
+            request = request.replace(edge, f"\n{edge}\n")
+        parts = request.split("\n")
         return "".join(
             part if len(part) < _SHORTEST_PIECE else self._outline_of_message(part)
             for part in parts

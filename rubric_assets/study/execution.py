@@ -93,6 +93,7 @@ class _Computation:
         self._slots = asyncio.Semaphore(
             sys.maxsize if is_deferred(study, stage) else _CELLS_AT_ONCE
         )
+        self._deriving = asyncio.Lock()  # so that cells are asked in the order of the plan
         self._last_progress = time.monotonic()
         self.computed = 0
         self.failures: list[FailureRow] = []
@@ -178,7 +179,8 @@ class _Computation:
     async def _derive(self, cell: Cell) -> StoredCell | None:
         if cell.paid is None:  # The readers of PDFs are not safe in several threads.
             return self._partition.derive(cell)
-        return await asyncio.to_thread(self._partition.derive, cell)
+        async with self._deriving:
+            return await asyncio.to_thread(self._partition.derive, cell)
 
     def _may_ask(self, paid: Paid[Any], stored: StoredCell | None) -> bool:
         if self.stopped and (paid.calls_model or self.stopped == NOT_RUN):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from scipy import stats
 
+from rubric_assets.api import read_rubric
 from tests.support.projects import FIRST, SECOND, is_judging, respond
 from tests.support.server import error
 
@@ -89,10 +90,11 @@ def test_an_unreadable_candidate_does_not_stop_the_others(small):
 
 def test_a_criterion_without_a_verdict_is_an_error_and_alone_is_asked_again(small, endpoint):
     small.use_endpoint(endpoint)
-    refused = []
+    refused, first = [], read_rubric(small.papers / FIRST / "rubric.json").criteria[0].text
 
     def flaky(body):
-        if is_judging(body) and (not refused or body == refused[0]):
+        is_first = is_judging(body) and first in body["messages"][-1]["content"][-len(first) - 5 :]
+        if is_first and (not refused or body == refused[0]):
             refused.append(body)
             return error(500, "down")
         return respond(body)

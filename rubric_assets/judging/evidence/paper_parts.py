@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, zip_longest
 
 import numpy as np
@@ -51,6 +52,8 @@ class PaperSearch:
         for number, part in enumerate(self._parts):
             for label in labels(part):
                 self._labelled.setdefault(label, []).append(number)
+        # Each criterion comes again for every candidate.
+        self._ranked = lru_cache(maxsize=4096)(self._rank)
 
     def parts(self, queries: Sequence[Query], chars: int = PAPER_CHARS) -> list[PaperPart]:
         """In the paper's order. Several queries take turns to add their next best part."""
@@ -61,7 +64,7 @@ class PaperSearch:
                 chars -= len(self._parts[number].text)
         return [self._parts[number] for number in sorted(chosen)]
 
-    def _ranked(self, query: Query) -> list[int]:
+    def _rank(self, query: Query) -> list[int]:
         """The best part of each place it names and of the addenda, then the best by words."""
         scores = self._words.scores(query.weights(self._vocabulary))
         by_words = np.argsort(-scores, kind="stable")[:40].tolist()
