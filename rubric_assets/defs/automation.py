@@ -67,7 +67,7 @@ def _look(
     is_new = context.cursor is None and not study.spec.watch and study.store.manifest() is None
     watching, memory, requests = study.spec.watching, {}, []
     guidance = [study.signature(path) for path in guidance_files(study)]
-    replies = [replies_signature(m.exchange) for m in study.spec.models.values() if m.exchange]
+    replies = [replies_signature(folder) for folder in study.spec.exchanges]
     came_back = False
     for paper in study.papers:
         version, files = digest(file_versions(study, paper), guidance, *replies), before.get(paper)

@@ -57,7 +57,8 @@ def cells_check(experiment: Experiment, stage: Stage) -> dg.AssetChecksDefinitio
         attempt = experiment.open_study().store.attempt(stage.address(paper))
         causes = _causes(attempt, waiting=False) if attempt else {}
         yield dg.AssetCheckResult(passed=not causes, metadata=causes)
-        for key, cause in causes.items():
+        if causes:
+            key, cause = next(iter(causes.items()))
             message = f"{len(causes)} cells failed. The first, {key}: {cause.text}"
             raise dg.Failure(message, allow_retries=False)
 

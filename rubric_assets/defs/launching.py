@@ -105,7 +105,7 @@ def run_on(
         [_request(experiment, log, [RESULTS.name, REPORT] if report else [RESULTS.name])]
     ):
         _note(log, experiment, [RESULTS], result)
-    if not (log.stopped or study.mode.offline):
+    if study.spec.exchanges and not (log.stopped or study.mode.offline):
         withdraw_unneeded_requests(study, current_manifest(study).failures)
     return log
 

@@ -42,7 +42,6 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
     ]
     if not (failures or log.stopped):  # Then files changed during the run.
         failures = [f for f in manifest.failures if f.message == NOT_RUN]
-    exchanges = {model.exchange for model in study.spec.models.values() if model.exchange}
     published = is_current(project, ledger_tables)
     return {
         "experiment": name,
@@ -57,7 +56,7 @@ def summarize(study: Study, log: RunLog) -> dict[str, Any]:
             for table, rows in _TABLES.items()
         },
         "waiting": [asdict(failure) for failure in manifest.failures if failure.waiting],
-        "open_requests": {str(folder): count_open(folder) for folder in sorted(exchanges)},
+        "open_requests": {str(folder): count_open(folder) for folder in study.spec.exchanges},
         "outdated": sum(cell.outdated for cell in manifest.cells),
         "stopped": log.stopped,
         "failures": [asdict(failure) for failure in failures],

@@ -1,5 +1,6 @@
 """The keys of a spec. Each section is declared by the package that reads it."""
 
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, ModelWrapValidatorHandler, model_validator
@@ -112,6 +113,11 @@ class Spec(Options):
     @property
     def all_judges(self) -> dict[str, JudgeOptions]:
         return {HEADLINE_JUDGE: self.judge, **self.judges}
+
+    @property
+    def exchanges(self) -> list[Path]:
+        """The folders of the models that answer through files."""
+        return sorted({model.exchange for model in self.models.values() if model.exchange})
 
     @property
     def used_models(self) -> dict[str, ModelConfig]:

@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import Any
 
 from rubric_assets.errors import RepliesPendingError, RubricsError, StopRunError
-from rubric_assets.files import code_digest
 from rubric_assets.llm.session import Session
 from rubric_assets.study.cell import Cell, Paid
 from rubric_assets.study.checks import run_checks
@@ -46,7 +45,6 @@ def materialize(study: Study, stage: Stage, paper: str, say: Say, stopped: str =
         finally:
             attempt = Attempt(
                 state=study.state(stage, paper),
-                code=code_digest(),
                 computed=computation.computed,
                 stopped=computation.stopped if computation.stopped != NOT_RUN else "",
                 failures=computation.failures,

@@ -120,7 +120,7 @@ def withdraw_unneeded_requests(study: Study, failures: list[FailureRow]) -> None
             [failure.paper] if failure.paper else [*study.sources, failure.key.partition("/")[0]]
         )
     }
-    for folder in {model.exchange for model in study.spec.models.values() if model.exchange}:
+    for folder in study.spec.exchanges:
         withdraw(folder, study.spec.name, waiting)
 
 

@@ -86,7 +86,6 @@ class Attempt(Stamped):
     """How the latest materialization of a partition ended."""
 
     state: str
-    code: str = ""
     computed: int = 0
     stopped: str = ""
     """Why no further call could be made, if so."""

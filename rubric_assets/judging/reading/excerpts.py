@@ -87,10 +87,6 @@ class Excerpt:
                 yield _shortened(lines[number], self.longest_line)
 
 
-def lines_of(source: Source, numbers: Iterable[int]) -> Excerpt:
-    return Excerpt(source, list(numbers), _LONGEST_LINE[kind_of(source.path)])
-
-
 def in_parts(source: Source, chars: int) -> list[Excerpt]:
     """All of it, in parts of about `chars`, but for the middle of a notebook's long outputs."""
     lines = source.lines
