@@ -11,6 +11,8 @@ from rubric_assets.audit.formulas import readable
 from rubric_assets.audit.markdown import as_markdown
 from rubric_assets.audit.origin import Origin
 from rubric_assets.audit.statement import Entry, Spent, Statement
+from rubric_assets.corpus.reading import read_paper
+from rubric_assets.corpus.statements import results_share
 from tests.audit.script import CODE, MARKUP, asked_for, git, scripted
 from tests.support.server import error
 
@@ -20,7 +22,9 @@ def by_id(result):
     return statement, {e["id"]: e for e in statement["findings"] + statement["unscored"]}
 
 
-def test_the_statement_holds_each_claim_as_its_second_check_left_it(audit, commit, server):
+def test_the_statement_holds_each_claim_as_its_second_check_left_it(
+    audit, commit, server, tmp_path
+):
     result = audit("--json")
     statement, entries = by_id(result)
     assert result.stderr.startswith("Likely cost")
@@ -33,8 +37,9 @@ def test_the_statement_holds_each_claim_as_its_second_check_left_it(audit, commi
         "c6": ("not_shown", False),
         "x1": ("unmentioned", False),
     }
-    # Code and results share the weight 50 to 35, and two of five criteria about code are met.
-    assert statement["score"] == pytest.approx(2 / 5 * 50 / 85, abs=1e-3)
+    # Code and results share 85 points, and two of five criteria about code are met.
+    results = (35 + 100 * results_share(read_paper(tmp_path / "paper.md"))) / 2
+    assert statement["score"] == pytest.approx(2 / 5 * (85 - results) / 85, abs=1e-3)
     progress = [(part["label"], round(part["met"], 6)) for part in statement["progress"]]
     assert progress == [("Implemented", 0.4), ("Confirmed", 0)]
     assert (entries["c1"]["quote"], entries["c1"]["place"]) == (

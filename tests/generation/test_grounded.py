@@ -170,3 +170,16 @@ def test_a_small_models_criterion_quotes_the_sentence_that_it_came_from(write):
     assert [(c.quote, c.place, c.weight) for c in written.rubric.criteria] == [
         ("We freeze the first layer.", "2. Method", 100)
     ]
+
+
+def test_results_weigh_the_mean_of_the_models_share_and_the_papers(write):
+    # Half of this paper is results, which gives them 10% plus half of that half.
+    sections = (
+        Section("2. Method", "We do not clip the gradient."),
+        Section("3. Results", "Damping halves the error so."),
+    )
+    halved = item("m", "The error halves.", "Damping halves the error", RESULT)
+    reply = draft(STOCK[:1], [NO_CLIPPING, halved], results_percent=55)
+    written, _ = write(Paper("p", "Damped Steps", sections), "grounded", in_turn(reply))
+    # Results get 45 and code 40; the 15 of runs is shared out, as no criterion is about one.
+    assert [c.weight for c in written.rubric.criteria] == [47.06, 52.94]

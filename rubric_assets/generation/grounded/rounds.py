@@ -1,8 +1,9 @@
 """One call for the stock and the criteria, and one more where the paper does not bear them out."""
 
 from dataclasses import dataclass, replace
+from statistics import fmean
 
-from rubric_assets.corpus.statements import exhibits
+from rubric_assets.corpus.statements import exhibits, results_share
 from rubric_assets.errors import CallError
 from rubric_assets.generation.checklist import Written
 from rubric_assets.generation.grounded.checking import CheckedDraft
@@ -73,8 +74,10 @@ async def write_grounded(brief: Brief, model: Model) -> Written:
     notes = [note for outcome in outcomes for note in outcome.checked.notes()]
     # A part that is all proofs has no say in what the findings are worth.
     percents = [o.results_percent for o in outcomes for _ in o.checked.covered()]
+    # Alone, the model's figure lies further from experts' than a constant does.
+    percent = fmean([fmean(percents), 100 * results_share(brief.paper)])
     return Written(
-        weighed(covered, sum(percents) / len(percents), notes),
+        weighed(covered, percent, notes),
         by_passages=by_passages,
         call_ids=tuple(call for outcome in outcomes for call in outcome.call_ids),
     )
