@@ -31,6 +31,8 @@ class JudgeOptions(Options):
     """Judge only the criteria that code decides, such as Code Development."""
     reference: bool = True
     """Judge the reference rubric too. Correlations need its scores."""
+    only: tuple[str, ...] = ()
+    """Judge just these: settings, imports or `reference`. By default, every rubric."""
     errors: Literal["fail", "exclude"] = "fail"
     """Whether a criterion without a verdict counts as failed or is left out of the score."""
     grouped: bool = False
@@ -57,9 +59,8 @@ class JudgeOptions(Options):
     @property
     def choices(self) -> dict[str, Any]:
         """All that the user chose for verdicts and scores, but for the models."""
-        chosen = self.model_dump(
-            exclude={"model", "panel", "escalate_to", "baselines", "instructions", "reference"}
-        )
+        models, scope = {"model", "panel", "escalate_to"}, {"baselines", "reference", "only"}
+        chosen = self.model_dump(exclude={*models, *scope, "instructions"})
         return chosen | ({"instructions": self.instructions_text} if self.instructions else {})
 
     @property
@@ -72,6 +73,9 @@ class JudgeOptions(Options):
     @property
     def model_names(self) -> list[str]:
         return list(dict.fromkeys([*self.voters, *filter(None, [self.escalate_to])]))
+
+    def takes(self, setting: str) -> bool:
+        return not self.only or setting in self.only
 
     @field_validator("model")
     @classmethod

@@ -47,6 +47,7 @@ def meaning_problems(spec: Spec) -> Iterator[Problem]:
     yield from _names(spec)
     yield from _categories(spec)
     yield from _models(spec)
+    yield from _judged(spec)
     yield from _papers(spec)
     for place, folder in [
         (("candidates", "path"), spec.candidates and spec.candidates.path),
@@ -139,6 +140,20 @@ def _categories(spec: Spec) -> Iterator[Problem]:
             yield Problem(place, f"this built-in category's evidence is {usual}")
 
 
+def _judges(spec: Spec) -> list[tuple[Place, JudgeOptions]]:
+    return [(("judge",), spec.judge), *((("judges", n), j) for n, j in spec.judges.items())]
+
+
+def _judged(spec: Spec) -> Iterator[Problem]:
+    known = ["reference", *(each.name for each in spec.generate.settings), *spec.imports]
+    for at, judge in _judges(spec):
+        for number, name in enumerate(judge.only):
+            if name not in known:
+                yield Problem((*at, "only", number), _unknown("rubric", name, known))
+            elif name == "reference" and not judge.reference:
+                yield Problem((*at, "only", number), "`reference: false` leaves it unjudged")
+
+
 def _models(spec: Spec) -> Iterator[Problem]:
     skill = spec.generate.skill
     uses: list[tuple[Place, str | None]] = [
@@ -146,8 +161,7 @@ def _models(spec: Spec) -> Iterator[Problem]:
         (("generate", "skill", "model"), skill.model if skill else None),
         (("metrics", "model"), spec.metrics.model),
     ]
-    judges: list[tuple[Place, JudgeOptions]] = [(("judges", n), j) for n, j in spec.judges.items()]
-    for at, judge in ((("judge",), spec.judge), *judges):
+    for at, judge in _judges(spec):
         uses += [((*at, "model"), judge.model), ((*at, "escalate_to"), judge.escalate_to)]
         uses += [((*at, "panel", n), name) for n, name in enumerate(judge.panel)]
     for place, name in uses:

@@ -25,7 +25,7 @@ def _judgings(study: Study, paper: str) -> list[PaperJudging]:
 def _plan(study: Study, paper: str) -> list[Cell]:
     cells = []
     for judging in _judgings(study, paper):
-        rubrics = judged_rubrics(judging)
+        rubrics = judged_rubrics(study, paper, judging.options)
         for candidate in study.rows(CANDIDATES, paper, CandidateRow):
             for stored in rubrics:
                 key, paid = judging.verdicts(stored, candidate)
@@ -77,7 +77,10 @@ JUDGES = Stage(
     _plan,
     needs=(JUDGMENTS,),
     applies=lambda spec: bool(spec.judges and spec.candidates),
-    options=lambda spec: {name: judge_choices(spec, name) for name in spec.judges},
+    options=lambda spec: {
+        name: [judge_choices(spec, name), judge.reference, judge.only]
+        for name, judge in spec.judges.items()
+    },
     models=_models,
     forecast=_forecast,
 )

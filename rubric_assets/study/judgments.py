@@ -10,6 +10,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import digest
 from rubric_assets.generation.extract import extract
 from rubric_assets.judging.baselines import Rated
+from rubric_assets.judging.options import JudgeOptions
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
 from rubric_assets.ranges import Range
@@ -46,17 +47,18 @@ _SAMPLED_CRITERIA = 24
 _SAMPLING_ERROR = Range(0.6, 1.4)
 
 
-def judged_rubrics(judging: PaperJudging) -> list[StoredRubric]:
-    rubrics = all_rubrics(judging.study, judging.paper_id)
-    reference = f"{judging.paper_id}/{REFERENCE}"
-    if judging.options.reference:
+def judged_rubrics(study: Study, paper: str, options: JudgeOptions) -> list[StoredRubric]:
+    rubrics = [each for each in all_rubrics(study, paper) if options.takes(each.row.setting)]
+    reference = f"{paper}/{REFERENCE}"
+    if options.reference:
         return rubrics
     return [each for each in rubrics if reference not in (each.row.rubric_id, each.row.parent_id)]
 
 
 def _plan(study: Study, paper: str) -> list[Cell]:
     judging, options = PaperJudging(study, JUDGMENTS.name, paper), study.spec.judge
-    rubrics, candidates = judged_rubrics(judging), study.rows(CANDIDATES, paper, CandidateRow)
+    rubrics = judged_rubrics(study, paper, options)
+    candidates = study.rows(CANDIDATES, paper, CandidateRow)
     baselines = options.baselines if candidates else ()
     header = {"model": options.model or NO_MODEL, "excluded": excluded_reason(study, paper)}
     cells = [
@@ -243,8 +245,12 @@ def rubrics_to_price(
     """
     study, paper = judging.study, judging.paper_id
     known, stand_ins = [], []
-    due = {each.rubric_id(paper): estimate for each, estimate in to_be_written(study, paper)}
-    for stored in judged_rubrics(judging):
+    due = {
+        each.rubric_id(paper): estimate
+        for each, estimate in to_be_written(study, paper)
+        if judging.options.takes(each.setting.name)
+    }
+    for stored in judged_rubrics(study, paper, judging.options):
         with suppress(InputError):  # `plan` names it
             rubric = as_judged(judging.options, stored)
             if study.is_due(stored.cell) or stored.row.rubric_id in due:
@@ -261,9 +267,10 @@ def rubrics_to_price(
 
 
 def unjudgeable(study: Study, paper: str) -> Iterator[str]:
-    for stored in all_rubrics(study, paper) if study.spec.judge.code_only else ():
+    options = study.spec.judge
+    for stored in judged_rubrics(study, paper, options) if options.code_only else ():
         try:
-            as_judged(study.spec.judge, stored)
+            as_judged(options, stored)
         except InputError as error:
             yield str(error)
 
@@ -280,6 +287,7 @@ JUDGMENTS = Stage(
         spec.judge.baselines,
         spec.judge.errors,
         spec.judge.reference,
+        spec.judge.only,
     ],
     models=judge_models,
     forecast=_forecast,

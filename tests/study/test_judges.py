@@ -67,6 +67,37 @@ def test_the_reference_can_be_left_unjudged(tmp_path, endpoint):
     assert "no-such-paper matches no paper" in small.column("SELECT message FROM notices")[0]
 
 
+def test_a_judge_takes_only_the_named_rubrics_and_more_later_for_their_price(
+    tmp_path, endpoint, rubrics
+):
+    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
+    small.use_endpoint(endpoint, ["direct", "extract"])
+    judged = "SELECT judge_name, split_part(rubric_id, '/', 2) FROM judge_scores ORDER BY ALL"
+    small.change(
+        judge={"model": "grader", "only": ["reference", "extract"]},
+        judges={"again": {"model": "writer", "only": "reference"}},
+    )
+    small.compute()
+    assert small.sql(judged) == [
+        ("again", "reference"),
+        ("judge", "extract"),
+        ("judge", "reference"),
+    ]
+    assert small.sql("SELECT rouge1 > 0 FROM leaderboard WHERE setting = 'direct'") == [(True,)]
+
+    before = endpoint.calls
+    small.change(judge={"model": "grader"})
+    planned = json.loads(rubrics("plan", small.spec_path, "--json").stdout)
+    small.compute()
+    (added,) = small.column(
+        "SELECT count(DISTINCT text) FROM criteria WHERE rubric_id LIKE '%/direct/%'"
+    )
+    assert 0 < planned["calls"] == endpoint.calls - before <= added
+
+    small.change(judge={"model": "grader", "only": ["drect"]})
+    assert "did you mean 'direct'" in rubrics("validate", small.spec_path).output
+
+
 def test_diff_names_the_input_that_changed_since_the_last_run(tmp_path, endpoint, rubrics):
     small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete", "method-only"])
     small.use_endpoint(endpoint, ["extract"])
