@@ -30,7 +30,7 @@ from rubric_assets.study.paid_work import VariantVerdicts, Verdicts
 from rubric_assets.study.papers import PARSED_PAPERS
 from rubric_assets.study.stored_rubrics import StoredRubric
 from rubric_assets.study.study import Stage, Study
-from rubric_assets.trust.options import TrustOptions
+from rubric_assets.trust.options import KINDS_OF_VERSION_1, TrustOptions
 from rubric_assets.trust.rejudging import plan_rejudging
 from rubric_assets.trust.rows import trial_rows, variant_rows
 from rubric_assets.trust.trial import Trial, run_trial
@@ -62,6 +62,7 @@ class _VariantJudging(PaperJudging):
             seed=options.seed,
             count=options.variants,
             rungs=options.rungs,
+            kinds=options.kinds,
         )
 
 
@@ -74,7 +75,10 @@ def _judging(study: Study, paper: str) -> _VariantJudging | None:
 
 
 def _variant_options(spec: Spec) -> object:
-    return spec.trust and [spec.trust.seed, spec.trust.variants, spec.trust.rungs]
+    if not (options := spec.trust):
+        return None
+    kinds = [] if options.kinds == KINDS_OF_VERSION_1 else [options.kinds]
+    return [options.seed, options.variants, options.rungs, *kinds]
 
 
 def _plan_variants(study: Study, paper: str) -> list[Cell]:
@@ -153,7 +157,7 @@ def _plan_trust(study: Study, paper: str) -> list[Cell]:
                 calls_model,
             ),
         )
-        for stored in judged_rubrics(judging)
+        for stored in judged_rubrics(study, paper, judging.options)
     ]
 
 

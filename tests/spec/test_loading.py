@@ -141,15 +141,17 @@ def test_only_a_spec_without_endpoints_is_watched_unasked(tmp_path):
 
 def test_the_shipped_specs_load(tmp_path, rubrics):
     assert rubrics("init", ".").exit_code == 0
-    for paper in ("fre", "sapg"):
+    studied = yaml.safe_load((tmp_path / "specs/frontier.yaml").read_text())["papers"]["only"]
+    for paper in ("fre", "sapg", *studied):
         (folder := tmp_path / "data/paperbench/papers" / paper).mkdir(parents=True)
         (folder / "paper.md").write_text("# Title\n\nText.")
         (folder / "rubric.json").write_text("[]")
-    (tmp_path / "data/candidates").mkdir()
+    for name in ("candidates", "good", "weaker/tenth", "weaker/other-paper", "weaker/generic"):
+        (tmp_path / "data" / name).mkdir(parents=True)
     result = rubrics("validate", *sorted((tmp_path / "specs").glob("*.yaml")), "--json")
     assert [(row["valid"], row["kind"]) for row in json.loads(result.stdout)] == [
         (True, "spec")
-    ] * 3
+    ] * 5
 
 
 def test_init_never_overwrites(tmp_path, rubrics):

@@ -105,3 +105,20 @@ def test_a_misspelt_candidate_is_a_failure_that_names_the_choices(project):
     project.change(trust={"candidate": "author"}, judge={})
     (failure,) = project.compute()["variants", FIRST].failures
     assert "no candidate 'author'; it has authors" in failure.message
+
+
+def test_version_1_keeps_its_kinds_and_a_spec_can_choose_others(project, server):
+    kinds = "SELECT DISTINCT kind FROM variants ORDER BY kind"
+    project.compute()
+    assert "flip_sign" not in project.column(kinds)
+
+    trust = {"candidate": "authors", "variants": 2, "rungs": 0}
+    project.change(trust=trust | {"kinds": ["reformat", "Flip_Sign"]})
+    project.compute()
+    assert project.column(kinds) == ["flip_sign", "reformat"]
+    assert project.column("SELECT kind FROM inapplicable_kinds") == []
+
+    before = server.calls
+    project.change(trust=trust | {"kinds": ["flip_sign", "reformat"]})
+    project.compute()
+    assert server.calls == before

@@ -15,6 +15,7 @@ from rubric_assets.trust.variants.writing import write_variants
 from tests.support.specimen import PAPER, specimen, write_files
 
 HARMFUL = {"remove_component", "hollow_function", "change_hyperparameter", "drop_experiment"}
+HARMFUL |= {"flip_sign", "drop_term"}
 HARMLESS = {"reformat", "rename_locals", "move_files", "strip_comments"}
 
 
@@ -48,10 +49,10 @@ def output(folder, script="run_experiment*.py"):
     return ran.returncode, ran.stdout
 
 
-def test_every_kind_is_made(variants):
+def test_every_kind_is_made_or_reported(variants):
     kinds = {variant.kind for variant in variants.made}
     assert kinds == HARMFUL | HARMLESS | {"remove_results", "readme_only", "ladder"}
-    assert not variants.inapplicable
+    assert set(variants.inapplicable) == {"swap_order", "drop_mask"}
 
 
 def test_harmless_changes_keep_the_behaviour_and_harmful_ones_do_not(source, variants, tmp_path):
@@ -234,7 +235,8 @@ def test_another_language_gets_what_is_safe_and_the_rest_is_reported():
     assert "alpha <- 0.025\n" in changed(files, "change_hyperparameter", text)[0]["sampler.R"]
     assert changed(files, "strip_comments", text)[0]["sampler.R"].startswith("alpha")
     assert set(derive_variants(Repository("r", files), None).inapplicable) == {
-        *("hollow_function", "remove_results", "reformat", "rename_locals")
+        *("hollow_function", "remove_results", "reformat", "rename_locals"),
+        *("flip_sign", "swap_order", "drop_term", "drop_mask"),
     }
 
 

@@ -8,8 +8,8 @@ from typing import Literal
 
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.repository import Repository
-from rubric_assets.trust.options import DEFAULT_RUNGS, DEFAULT_VARIANTS
-from rubric_assets.trust.variants import claims, components, cosmetic, hyperparameters, moves
+from rubric_assets.trust.options import DEFAULT_RUNGS, DEFAULT_VARIANTS, KINDS
+from rubric_assets.trust.variants import claims, components, cosmetic, hyperparameters, moves, slips
 from rubric_assets.trust.variants.edits import Change, Edit, apply, edited_text
 from rubric_assets.trust.variants.python import read_module
 from rubric_assets.trust.variants.survey import Survey
@@ -28,6 +28,12 @@ class _Kind:
 
 
 _KINDS = {
+    "flip_sign": _Kind(slips.flip_sign, "harmful", "no Python formula in use with a sign"),
+    "swap_order": _Kind(
+        slips.swap_order, "harmful", "no Python steps or operands in use whose order matters"
+    ),
+    "drop_term": _Kind(slips.drop_term, "harmful", "no Python formula in use with several terms"),
+    "drop_mask": _Kind(slips.drop_mask, "harmful", "no mask and no clip in the Python in use"),
     "hollow_function": _Kind(
         components.hollow_function, "harmful", "no Python function in use that the paper speaks of"
     ),
@@ -87,22 +93,22 @@ def derive_variants(
     seed: int = 0,
     count: int = DEFAULT_VARIANTS,
     rungs: int = DEFAULT_RUNGS,
+    kinds: Sequence[str] = KINDS,
 ) -> Variants:
     """At most `count` single changes, taking the kinds in turn, and at most `rungs` rungs."""
     survey = Survey(repository, paper, seed)
     most = max(count, _CHANGES_PER_RUNG * rungs)
     found = {
-        name: list(islice(_sound(survey, kind.changes(survey)), most))
-        for name, kind in _KINDS.items()
+        kind: list(islice(_sound(survey, _KINDS[kind].changes(survey)), most)) for kind in kinds
     }
     singles = [
         Variant(f"{kind}-{turn}", _KINDS[kind].role, kind, change.description, ((kind, change),))
         for turn, kind, change in islice(_in_turn(found), count)
     ]
-    singles.sort(key=lambda variant: list(_KINDS).index(variant.kind))
+    singles.sort(key=lambda variant: kinds.index(variant.kind))
     ladder = _ladder(found, rungs)
-    inapplicable = {name: kind.lack for name, kind in _KINDS.items() if not found[name]}
-    if not ladder:
+    inapplicable = {kind: _KINDS[kind].lack for kind in kinds if not found[kind]}
+    if rungs > 1 and not ladder:
         inapplicable[LADDER] = "fewer than two harmful changes that add to each other"
     return Variants(repository, (*singles, *ladder), inapplicable)
 
@@ -119,7 +125,7 @@ def _sound(survey: Survey, changes: Iterable[Change]) -> Iterator[Change]:
 
 
 def _in_turn(found: Mapping[str, Sequence[Change]]) -> Iterator[tuple[int, str, Change]]:
-    for turn in range(max(map(len, found.values()))):
+    for turn in range(max(map(len, found.values()), default=0)):
         yield from ((turn + 1, k, changes[turn]) for k, changes in found.items() if changes[turn:])
 
 
