@@ -66,6 +66,10 @@ def test_indices_messages_and_epsilons_are_no_part_of_a_method(kind, body):
     assert damaged(kind, {"run.py": program(body)}) == []
 
 
+def test_the_sign_of_fresh_noise_is_no_harm():
+    assert damaged("flip_sign", {"run.py": program("return a + b * torch.randn_like(a)")}) == []
+
+
 def test_a_copy_of_the_function_does_not_stay_right():
     files = dict.fromkeys(["run.py", "again.py"], program("return a - b * c"))
     assert damaged("flip_sign", files) == [dict.fromkeys(files, program("return a + b * c"))]

@@ -16,6 +16,7 @@ _BOOKKEEPING = re.compile(
     r"range|len|int|round|print|format|view|reshape|zeros|ones|empty|arange|time|Path|join"
 )
 _COUNTER = re.compile(r"(^|_)(idx|index|time|seed|path|dir|size|dim|start|end|eps|epsilon)(_|$)")
+_NOISE = re.compile(r"randn(_like)?|(standard_)?normal|gauss")
 _MASK = re.compile(r"mask", re.IGNORECASE)
 _LIMITING = re.compile(r"masked_fill|clamp(_min|_max)?|clip")
 _ARRAY_LIBRARIES = ("torch", "np", "numpy", "jnp")
@@ -152,6 +153,8 @@ def _sum_of_products(node: ast.expr) -> ast.BinOp | None:
 
 
 def _flipped(node: ast.expr) -> ast.expr | None:
+    if any(_NOISE.fullmatch(_name(part)) for part in ast.walk(node)):
+        return None  # Symmetric noise is the same under either sign.
     if total := _sum_of_products(node):
         other = ast.Sub() if isinstance(total.op, ast.Add) else ast.Add()
         return ast.BinOp(total.left, other, total.right)
