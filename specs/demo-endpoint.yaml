@@ -5,6 +5,8 @@ name: demo-endpoint
 description: Two short papers with seven candidates each; a third supplies the example and the skill. The references are model-labelled.
 papers: {path: demo/papers}
 candidates: {path: demo/candidates}
+# Poor on purpose: it asks for the method, and for no baseline, run or result.
+imports: {method-alone: {path: demo/method-alone}}
 models:
   writer: {model: gpt-5.4}
   grader: {model: gpt-6-luna, concurrency: 32}
