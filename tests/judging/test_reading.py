@@ -115,6 +115,27 @@ def test_a_look_up_that_holds_nothing_new_costs_no_call(asks):
     assert (judgment.finding, len(model.requests)) == ("absent", 1)
 
 
+def test_the_view_makes_way_for_look_ups_that_do_not_fit_beside_it():
+    def rule(text, request):
+        """Each criterion needs one file that the view has, and one of its own that it lacks."""
+        shown = in_whole(model.requests[0])
+        own = sorted(LARGE.files.keys() - shown)[int(text[-1])]
+        needed = own, min(shown)
+        if set(needed) <= in_whole(request):
+            return PASS | {"citations": [{"path": own, "quote": LARGE.files[own].split("\n")[0]}]}
+        return FAIL | {"read": list(needed)}
+
+    def in_whole(request):
+        sent = all_of(request)
+        return {path for path, text in LARGE.files.items() if text.strip() in sent}
+
+    model = ruling_by(rule, **SMALL)
+    judgments = judged(reader(model), checklist(*(f"Hidden {n}" for n in range(10))), LARGE)
+    assert {(j.verdict, j.doubtful, j.unsupported) for j in judgments} == {("pass", False, False)}
+    _, second = model.requests
+    assert request_tokens(second) < 32_000
+
+
 def test_look_ups_end_and_stay_within_the_plan():
     def rule(text, request):
         return FAIL | {"read": [f"{word(50 + len(model.requests))}.py"]}

@@ -1,7 +1,8 @@
 """The requests about one repository. All but their last message is the same, for prefix caches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import chain, zip_longest
 
 from rubric_assets.judging.evidence.query import Query
@@ -45,6 +46,8 @@ class Batch:
     files: Sequence[Found]
     """Beside those of the view."""
     round: int = 0
+    has_view: bool = True
+    """False where only its map is shown, to leave room for `files`."""
 
     @property
     def excerpts(self) -> list[Excerpt]:
@@ -65,11 +68,9 @@ class Briefing:
         self.view = View(inquiry.repository, inquiry.queries, for_view, reserve)
         self._files_room = free - tokens(self.view.text)
         self.lookups = Lookups(self.view, self._paper, self._files_room)
-        self._prefix = (
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": "\n\n".join([self.view.text, *notes])},
-            {"role": "assistant", "content": _READY},
-        )
+        self._instructions = instructions
+        # One string for all requests, as it is most of each.
+        self._with_notes = cache(lambda view: "\n\n".join([view, *notes]))
         self.first_round = [
             self._first_batch(queries, min(self._files_room, reserve + int(room * _LEAST_LOOKUPS)))
             for queries in in_batches(inquiry.queries, self._most, self._criteria_room)
@@ -89,47 +90,74 @@ class Briefing:
             blocks += ["# From the paper", *self._paper.blocks(parts)]
         blocks += ["# Criteria", *_criteria(batch.questions)]
         blocks += [_LAST_ROUND] if batch.round == LOOKUP_ROUNDS else []
+        view = self.view.text if batch.has_view else self.view.map_alone
         return Request(
-            (*self._prefix, {"role": "user", "content": "\n\n".join(blocks)}),
+            (
+                {"role": "system", "content": self._instructions},
+                {"role": "user", "content": self._with_notes(view)},
+                {"role": "assistant", "content": _READY},
+                {"role": "user", "content": "\n\n".join(blocks)},
+            ),
             repeat=repeat,
             reply_tokens=_REPLY_TOKENS * len(queries),
         )
 
+    def shown(self, batch: Batch) -> list[Excerpt]:
+        return [*batch.excerpts, *(self.view.excerpts if batch.has_view else ())]
+
     def next_round(self, questions: Sequence[Question], number: int) -> list[Batch]:
-        """Open criteria of all batches share requests, of which there are no more than before."""
-        groups: list[list[Question]] = []
-        for question in questions:
-            fitting = (group for group in groups if self._fit_together([*group, question]))
-            if (group := next(fitting, None)) is None:
-                groups.append([question])
-            else:
-                group.append(question)
-        if len(groups) > len(self.first_round):
+        """Open criteria of all batches share requests, of which there are no more than before.
+
+        Where what they ask for does not fit beside the view, the view's files make way for it.
+        """
+        beside_view = [
+            replace(q, found=tuple(f for f in q.found if not self.lookups.is_in_view(f)))
+            for q in questions
+        ]
+        for asked, has_view in ((beside_view, True), (questions, False)):
+            groups = self._grouped(asked, has_view)
+            if len(groups) <= len(self.first_round):
+                break
+        else:
             by_query = {question.query: question for question in questions}
             groups = [
                 [by_query[q.query] for q in batch.questions if q.query in by_query]
                 for batch in self.first_round
             ]
-        return [Batch(group, self._in_turn(group), number) for group in groups if group]
+        return [Batch(g, self._in_turn(g, has_view), number, has_view) for g in groups if g]
 
     def _first_batch(self, queries: Sequence[Query], room: int) -> Batch:
         files = [Found(e.block, excerpt=e) for e in self.view.beside(queries, room)]
         return Batch([Question(query) for query in queries], files)
 
-    def _fit_together(self, questions: Sequence[Question]) -> bool:
-        found = {found for question in questions for found in question.found}
-        return len(questions) <= self._most and sum(
-            each.tokens for each in found
-        ) <= self._room_beside(questions)
+    def _grouped(self, questions: Sequence[Question], has_view: bool) -> list[list[Question]]:
+        groups: list[list[Question]] = []
+        for question in questions:
+            fitting = (g for g in groups if self._fit_together([*g, question], has_view))
+            if (group := next(fitting, None)) is None:
+                groups.append([question])
+            else:
+                group.append(question)
+        return groups
 
-    def _room_beside(self, questions: Sequence[Question]) -> int:
-        return self._files_room + self._criteria_room - sum(map(tokens, _criteria(questions)))
+    def _fit_together(self, questions: Sequence[Question], has_view: bool) -> bool:
+        found = {found.block: found for question in questions for found in question.found}
+        size = sum(each.tokens for each in found.values())
+        return len(questions) <= self._most and size <= self._room_beside(questions, has_view)
 
-    def _in_turn(self, questions: Sequence[Question]) -> list[Found]:
+    def _room_beside(self, questions: Sequence[Question], has_view: bool) -> int:
+        room = self._files_room + self._criteria_room - sum(map(tokens, _criteria(questions)))
+        return room if has_view else room + self._room_of_view
+
+    @cached_property
+    def _room_of_view(self) -> int:
+        return tokens(self.view.text) - tokens(self.view.map_alone)
+
+    def _in_turn(self, questions: Sequence[Question], has_view: bool) -> list[Found]:
         """Each criterion gets its first wish before any gets its second."""
-        room, kept = self._room_beside(questions), []
+        room, kept = self._room_beside(questions, has_view), []
         wishes = chain.from_iterable(zip_longest(*(question.found for question in questions)))
-        for found in dict.fromkeys(filter(None, wishes)):
+        for found in {found.block: found for found in wishes if found}.values():
             if found.tokens <= room:
                 room -= found.tokens
                 kept.append(found)

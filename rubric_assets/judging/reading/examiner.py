@@ -16,7 +16,7 @@ from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.schemas import reply_schema
 from rubric_assets.llm.tokens import request_tokens
 
-READING_VERSION = 1
+READING_VERSION = 2
 """Raise it with any change to what is shown, or how."""
 
 

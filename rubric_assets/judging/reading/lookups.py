@@ -53,17 +53,18 @@ class Lookups:
         self._room = room
         self._in_view = lines_seen(view.excerpts)
 
+    def is_in_view(self, found: Found) -> bool:
+        excerpt = found.excerpt
+        return excerpt is not None and self._in_view[excerpt.path].issuperset(excerpt.numbers)
+
     def read(self, asked: str, seen: Seen) -> Found | None:
-        """A file, its lines, a folder's list or a part of the paper; None if the view has it."""
+        """A file, its lines, a folder's list or a part of the paper; None for no lines at all."""
         name = asked.strip(" `\"'").replace("\\", "/")
         ranged = None if name in self._sources else _RANGE.fullmatch(name)
         if source := self._source(ranged[1] if ranged else name):
             excerpt = self._lines(source, ranged)
-            in_view = self._in_view[source.path]
-            if not excerpt.numbers or in_view.issuperset(excerpt.numbers):
-                return None
-            is_new = not (seen[source.path] | in_view).issuperset(excerpt.numbers)
-            return Found(excerpt.block, is_new, excerpt)
+            is_new = not seen[source.path].issuperset(excerpt.numbers)
+            return Found(excerpt.block, is_new, excerpt) if excerpt.numbers else None
         if self._paper and (named := self._paper.named(name)):
             parts = self._paper.parts((), self._room // 2, named)
             return Found("\n\n".join(self._paper.blocks(parts)), bool(parts))
@@ -78,7 +79,7 @@ class Lookups:
         holders = [source for source in self._sources.values() if pattern.search(source.text)]
         holders.sort(key=lambda s: (is_peripheral(s.path), kind_of(s.path) != "code", len(s.path)))
         by_file = [
-            list(islice(_hits(s, pattern, seen[s.path] | self._in_view[s.path]), _HITS_IN_A_FILE))
+            list(islice(_hits(s, pattern, seen[s.path]), _HITS_IN_A_FILE))
             for s in holders[:_LISTED]
         ]
         hits = [hit for hit in chain.from_iterable(zip_longest(*by_file)) if hit][:_HITS]

@@ -52,7 +52,7 @@ class Voter:
         ruling, lookups = vote.ruling, self.briefing.lookups
         if ruling is None or not (ruling.read or ruling.search):
             return None
-        seen = lines_seen(vote.batch.excerpts)
+        seen = lines_seen(self.briefing.shown(vote.batch))
         asked = [
             *(lookups.read(name, seen) for name in ruling.read[:MOST_ASKED]),
             *(lookups.search(text, seen) for text in ruling.search[:MOST_ASKED] if text.strip()),
@@ -62,6 +62,7 @@ class Voter:
             return None
         cited = {citation.path for citation in vote.judgment.citations}
         kept = [f for f in vote.batch.files if f.excerpt and f.excerpt.path in cited]
+        kept += [Found(e.block, excerpt=e) for e in self.briefing.view.excerpts if e.path in cited]
         return Question(vote.question.query, ruling.reasoning, (*found, *kept))
 
     async def _rule(self, batch: Batch) -> list[_Vote]:
@@ -102,9 +103,8 @@ class Voter:
         ]
 
     def _judgment(self, ruling: BatchRuling, query: Query, batch: Batch) -> Judgment:
-        view = self.briefing.view
-        shown = [p for excerpt in (*batch.excerpts, *view.excerpts) for p in excerpt.passages]
-        judgment = votes.checked(ruling, query, shown, view.repository.files)
+        shown = [p for excerpt in self.briefing.shown(batch) for p in excerpt.passages]
+        judgment = votes.checked(ruling, query, shown, self.briefing.view.repository.files)
         if judgment.verdict == "pass":
             is_sure = ruling.finding in ("met", None)
             return replace(judgment, finding="met", doubtful=judgment.doubtful or not is_sure)

@@ -5,7 +5,7 @@ matter most to the whole rubric, and each batch of criteria adds its own.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -72,10 +72,18 @@ class View:
             lines[excerpt.path] |= excerpt.seen
         whole = {path for path, seen in lines.items() if len(seen) == len(self.sources[path].lines)}
         self.unseen = [p for p, text in repository.files.items() if p not in whole and text.strip()]
-        blocks = [fenced(_LEGEND, file_map(repository, whole, int(room * _MAP_SHARE)))]
-        blocks += [fenced(_OUTLINES, outlines)] if outlines else []
+        self._map_room, self._outlines = int(room * _MAP_SHARE), outlines
         files = [excerpt.block for excerpt in self.excerpts]
-        self.text = "\n\n".join(["# Map of the submission", *blocks, "# Files", *files])
+        self.text = "\n\n".join([self._map(whole), "# Files", *files])
+
+    @cached_property
+    def map_alone(self) -> str:
+        return self._map(())
+
+    def _map(self, whole: Collection[str]) -> str:
+        blocks = [fenced(_LEGEND, file_map(self.repository, whole, self._map_room))]
+        blocks += [fenced(_OUTLINES, self._outlines)] if self._outlines else []
+        return "\n\n".join(["# Map of the submission", *blocks])
 
     def beside(self, queries: Sequence[Query], room: int) -> list[Excerpt]:
         """The files that these criteria need and the view lacks."""
