@@ -26,7 +26,8 @@ def _plan(study: Study, paper: str) -> list[Cell]:
     if reference is None:
         return []
     others = [rubric for rubric in rubrics if rubric is not reference]
-    subjects = [*(rubric.row for rubric in others), *study.rows(JUDGMENTS, paper, RubricRow)]
+    judged = (rubric.row for rubric in others if study.spec.judge.takes(rubric.row.setting))
+    subjects = [*judged, *study.rows(JUDGMENTS, paper, RubricRow)]
     return [
         *_intrinsic_cells(study, others, reference),
         *_extrinsic_cells(study, subjects, reference.row),

@@ -84,6 +84,7 @@ def test_a_judge_takes_only_the_named_rubrics_and_more_later_for_their_price(
         ("judge", "reference"),
     ]
     assert small.sql("SELECT rouge1 > 0 FROM leaderboard WHERE setting = 'direct'") == [(True,)]
+    assert small.column("SELECT setting FROM paper_metrics WHERE metric = 'mae'") == ["extract"]
 
     before = endpoint.calls
     small.change(judge={"model": "grader"})
