@@ -4,6 +4,7 @@ from rubric_assets.measures import RANKED_BY
 from rubric_assets.report import notes
 from rubric_assets.report.results import Results
 from rubric_assets.report.table import ARM, Column, Table, named
+from rubric_assets.warehouse.tables.mutated import RATING_CAVEAT
 
 _PAPER = Column("paper", "Paper")
 _TRUST = {
@@ -37,7 +38,8 @@ def trust(results: Results) -> Table:
         "reference, under the same judge, comes first. The rating is the share noticed times the "
         "good repository's score. Drift and README only should be low, the rest high; a "
         "separation of 0.5 is blind. With 95% intervals. Where not exact, criteria for which a "
-        "change lay far down the evidence kept their verdict, to save calls."
+        "change lay far down the evidence kept their verdict, to save calls. "
+        f"{RATING_CAVEAT}"
     )
     return Table("trust", "Does the rubric notice damage?", note, columns, named(rows), n_keys=3)
 

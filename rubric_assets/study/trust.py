@@ -37,7 +37,7 @@ from rubric_assets.trust.trial import Trial, run_trial
 from rubric_assets.trust.variants.deriving import Role, Variant, Variants, derive_variants
 from rubric_assets.warehouse.store import PaidRecord
 from rubric_assets.warehouse.tables.inputs import CandidateRow
-from rubric_assets.warehouse.tables.mutated import VariantRow
+from rubric_assets.warehouse.tables.mutated import RATING_CAVEAT, VariantRow
 
 
 class _VariantJudging(PaperJudging):
@@ -276,7 +276,8 @@ VARIANTS = Stage(
 )
 TRUST = Stage(
     "trust",
-    "Whether each rubric notices the damage. The figures rate rubric and judge together.",
+    "Whether each rubric notices the damage. The figures rate rubric and judge together. "
+    f"{RATING_CAVEAT}",
     _plan_trust,
     needs=(JUDGMENTS, VARIANTS),
     applies=lambda spec: spec.trust is not None,

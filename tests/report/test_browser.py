@@ -39,6 +39,7 @@ def test_the_page_leads_with_the_answer_and_draws_its_charts(page):
     expect(page.locator("h1")).to_contain_text(f"direct · {NAME} is the only setting measured")
     expect(page.locator(".cautions")).to_contain_text("weak baseline")
     expect(page.locator("#table-trust")).to_contain_text("0.80[0.50, 0.90]")
+    expect(page.locator("#table-trust")).to_contain_text("Do not rank rubrics by the rating")
     expect(page.locator("#table-judge_quality")).to_contain_text("0.80[0.50, 0.90]")
     expect(page.locator("#table-failures")).to_contain_text(MARKUP)
     expect(page.locator("main")).not_to_contain_text("Another experiment")

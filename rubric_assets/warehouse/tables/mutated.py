@@ -5,6 +5,11 @@ from typing import Annotated
 
 from rubric_assets.warehouse.tables.row import CallIds, PaperId, Row, RubricId
 
+RATING_CAVEAT = (
+    "Do not rank rubrics by the rating: in our test it did not reliably put an expert's rubric "
+    "above a generic one."
+)
+
 _Variant = Annotated[str, "Joins to variants within a paper, such as hollow_function-1."]
 
 
@@ -81,7 +86,7 @@ class TrustFigureRow(Row):
         "detection: share of harmful changes that lower the score. drift: mean absolute change "
         "under harmless ones. ladder: Kendall's tau-b with the rungs' true order. readme_only: "
         "score of the README-only variant. separation: chance that a harmful change costs more "
-        "than a harmless one; 0.5 is blind.",
+        f"than a harmless one; 0.5 is blind. {RATING_CAVEAT}",
     ]
     value: Annotated[float | None, "NULL when undefined."]
     low: Annotated[float | None, "Lower end of the 95% interval."]

@@ -17,7 +17,7 @@ LEFT JOIN (
     WHERE origin = 'reference'
 ) reference USING (experiment, paper, figure);
 
-COMMENT ON VIEW trust IS 'Each rubric''s trust figures, beside the reference''s under the same judge. They rate rubric and judge together.';
+COMMENT ON VIEW trust IS 'Each rubric''s trust figures, beside the reference''s under the same judge. They rate rubric and judge together. Do not rank rubrics by the rating: in our test it did not reliably put an expert''s rubric above a generic one.';
 COMMENT ON COLUMN trust.figure IS 'rating, detection, ladder and separation (higher is better); drift and readme_only (lower is better). See trust_figures.';
 COMMENT ON COLUMN trust.value IS 'NULL when undefined.';
 COMMENT ON COLUMN trust.low IS 'Lower end of the 95% interval.';
