@@ -75,7 +75,8 @@ class JudgeOptions(Options):
         return list(dict.fromkeys([*self.voters, *filter(None, [self.escalate_to])]))
 
     def takes(self, setting: str) -> bool:
-        return not self.only or setting in self.only
+        """A reviewed version goes with the rubric that it was made from."""
+        return not self.only or bool({setting, setting.removesuffix("-reviewed")} & {*self.only})
 
     @field_validator("model")
     @classmethod

@@ -86,6 +86,13 @@ def test_a_judge_takes_only_the_named_rubrics_and_more_later_for_their_price(
     assert small.sql("SELECT rouge1 > 0 FROM leaderboard WHERE setting = 'direct'") == [(True,)]
     assert small.column("SELECT setting FROM paper_metrics WHERE metric = 'mae'") == ["extract"]
 
+    sheet = tmp_path / "sheet.csv"
+    rubrics("review", "export", "small", f"{FIRST}/extract", "--out", sheet)
+    sheet.write_bytes(sheet.read_bytes().replace(b"We ", b"They ", 1))
+    rubrics("review", "import", sheet)
+    small.compute()
+    assert ("judge", "extract@v2") in small.sql(judged)
+
     before = endpoint.calls
     small.change(judge={"model": "grader"})
     planned = json.loads(rubrics("plan", small.spec_path, "--json").stdout)
