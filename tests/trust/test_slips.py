@@ -16,7 +16,7 @@ SLIPS = ("flip_sign", "swap_order", "drop_term", "drop_mask")
 
 def program(body):
     lines = "\n".join(f"    {line}" for line in body.splitlines())
-    return f"def damped_update(a, b, c):\n{lines}\n\n\nprint(damped_update())\n"
+    return f"import torch as th\ndef damped_update(a, b, c):\n{lines}\n\n\nprint(damped_update())\n"
 
 
 def damaged(kind, files):
@@ -39,7 +39,9 @@ def damaged(kind, files):
         ("drop_mask", "return (a * c.mask).sum()", "return (a).sum()"),
         ("drop_mask", "return c - (a - b) * mask", "return c - (a - b)"),
         ("drop_mask", "return a.masked_fill(b, 0)", "return a"),
-        ("drop_mask", "return c * np.clip(a - b, 0, 1)", "return c * (a - b)"),
+        ("drop_mask", "return c * th.clip(a - b, 0, 1)", "return c * (a - b)"),
+        ("drop_mask", "return th.exp(a).clamp(max=1)", "return th.exp(a)"),
+        ("flip_sign", "return-a", "return a"),
     ],
 )
 def test_one_line_changes_and_no_other(kind, before, after):
@@ -60,6 +62,11 @@ def test_one_line_changes_and_no_other(kind, before, after):
         "return a.view(b + 2 * c)",
         "start_idx = a + b * c",
         "return a / a",
+        "return Path(a) / b",
+        "return a.output / a.name",
+        "return self.clip(a, b)",
+        "return a.clip(b)",
+        pytest.param("return " + " + ".join(["a * b"] * 400), id="a generated sum"),
     ],
 )
 def test_indices_messages_and_epsilons_are_no_part_of_a_method(kind, body):

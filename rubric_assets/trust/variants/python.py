@@ -47,6 +47,12 @@ class Module:
         ]
         return {part for name in dotted for part in name.split(".")}
 
+    @cached_property
+    def import_bindings(self) -> set[str]:
+        """The names under which its code uses what it imports."""
+        aliases = (node for node in ast.walk(self.tree) if isinstance(node, ast.alias))
+        return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
+
     def columns(self, node: ast.expr) -> tuple[int, int]:
         """In characters, for a node on one line. The parser counts bytes."""
         line = self.lines[node.lineno - 1].encode()

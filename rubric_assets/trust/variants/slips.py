@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from rubric_assets.trust.variants.edits import Change, Edit, replace_columns, replace_lines
@@ -19,7 +20,8 @@ _COUNTER = re.compile(r"(^|_)(idx|index|time|seed|path|dir|size|dim|start|end|ep
 _NOISE = re.compile(r"randn(_like)?|(standard_)?normal|gauss")
 _MASK = re.compile(r"mask", re.IGNORECASE)
 _LIMITING = re.compile(r"masked_fill|clamp(_min|_max)?|clip")
-_ARRAY_LIBRARIES = ("torch", "np", "numpy", "jnp")
+_FILE_PATH = re.compile(r"Path|cwd|parent|(.*_)?(dir|directory|path|folder|root|file|name)", re.I)
+_LONGEST_LINE = 300
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,10 @@ def drop_term(survey: Survey) -> Iterator[Change]:
 
 
 def drop_mask(survey: Survey) -> Iterator[Change]:
-    return _changes(survey, "drop_mask", "Dropped a mask or a clip", _in_formulas(_unmasked))
+    def slips(function: Definition) -> Iterator[_Slip]:
+        return _in_formulas(partial(_unmasked, function.module.import_bindings))(function)
+
+    return _changes(survey, "drop_mask", "Dropped a mask or a clip", slips)
 
 
 def swap_order(survey: Survey) -> Iterator[Change]:
@@ -84,7 +89,8 @@ def _in_formulas(
     def slips(function: Definition) -> Iterator[_Slip]:
         for statement in ast.walk(function.node):
             for node, parent in _formula_parts(statement):
-                if node.lineno == node.end_lineno and (new := rewrite(node)):
+                is_short = len(function.module.lines[node.lineno - 1]) <= _LONGEST_LINE
+                if node.lineno == node.end_lineno and is_short and (new := rewrite(node)):
                     yield _Slip(node.lineno, (_rewritten(function.module, node, new, parent),))
 
     return slips
@@ -96,7 +102,8 @@ def _rewritten(module: Module, node: ast.expr, new: ast.expr, parent: ast.AST) -
     binds_less = is_compound and not _keeps_its_rank(node, new)
     is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript)
     text = f"({ast.unparse(new)})" if binds_less and is_operand else ast.unparse(new)
-    return replace_columns(line, [(start, end, text)])
+    follows_keyword = line[:start][-1:].isalpha()
+    return replace_columns(line, [(start, end, " " * follows_keyword + text)])
 
 
 def _keeps_its_rank(node: ast.expr, new: ast.expr) -> bool:
@@ -169,21 +176,28 @@ def _without_term(node: ast.expr) -> ast.expr | None:
     return total.left if total else None
 
 
-def _unmasked(node: ast.expr) -> ast.expr | None:
+def _unmasked(libraries: set[str], node: ast.expr) -> ast.expr | None:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
         for kept, mask in ((node.left, node.right), (node.right, node.left)):
             if _MASK.search(_name(mask)) and _is_quantity(kept):
                 return kept
     match node:
+        case ast.Call(ast.Attribute(ast.Name("self"))):
+            return None
+        case ast.Call(ast.Attribute(_, "clip"), [_], []):
+            return None  # With no bounds, it is the model of that name.
         case ast.Call(ast.Attribute(owner, name), arguments) if _LIMITING.fullmatch(name):
-            return next(iter(arguments), None) if _name(owner) in _ARRAY_LIBRARIES else owner
+            is_library = ast.unparse(owner).partition(".")[0] in libraries
+            is_function = is_library and not any(isinstance(n, ast.Call) for n in ast.walk(owner))
+            return next(iter(arguments), None) if is_function else owner
     return None
 
 
 def _swapped_operands(node: ast.expr) -> ast.expr | None:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.MatMult):
         differ = ast.dump(node.left) != ast.dump(node.right)
-        if differ and _is_quantity(node.left) and _is_quantity(node.right):
+        is_path = any(_FILE_PATH.fullmatch(_name(part)) for part in ast.walk(node))
+        if differ and not is_path and _is_quantity(node.left) and _is_quantity(node.right):
             return ast.BinOp(node.right, node.op, node.left)
     return None
 
