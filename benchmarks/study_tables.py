@@ -18,8 +18,8 @@ SHARE, SIGNED = (0, 1), (-1, 1)
 # Each gives a row, a column and one paper's value.
 METRICS = """SELECT setting, metric, value FROM paper_metrics WHERE experiment = 'frontier'
     AND metric IN ({}) AND coalesce(threshold, 0.7) = 0.7 AND value IS NOT NULL ORDER BY ALL"""
-BY_PAPER = """SELECT paper, setting, value FROM paper_metrics
-    WHERE experiment = 'frontier' AND metric = 'pearson' ORDER BY ALL"""
+BY_PAPER = """SELECT paper, setting || ' ' || metric, value FROM paper_metrics
+    WHERE experiment = 'frontier' AND metric IN ('pearson', 'spearman', 'mae') ORDER BY ALL"""
 TWICE = """WITH pairs AS (
         SELECT paper, a.score AS first, b.score AS second
         FROM judge_scores a JOIN judge_scores b USING (experiment, paper, rubric_id, candidate)
@@ -38,6 +38,10 @@ SHAPES = """SELECT setting, paper, count(*) AS criteria, avg(len(string_split(te
         avg((category = 'Result Analysis')::INT) AS results_by_count
     FROM criteria JOIN rubrics USING (experiment, paper, rubric_id)
     WHERE experiment = 'frontier' GROUP BY ALL ORDER BY ALL"""
+TURNED = """SELECT setting, paper, avg((len(worse) > 0)::INT) * any_value(original_score)
+    FROM variant_scores JOIN variants USING (experiment, paper, variant)
+        JOIN rubrics USING (experiment, paper, rubric_id)
+    WHERE experiment = 'frontier-trust' AND role = 'harmful' GROUP BY ALL ORDER BY ALL"""
 TRUST = """SELECT setting, {}, {} FROM trust
     WHERE experiment = 'frontier-trust' AND {} ORDER BY ALL"""
 
@@ -87,6 +91,8 @@ def shapes(rows):
         yield setting, "least", min(ours)
         yield setting, "most", max(ours)
         yield setting, "follows", stats.pearsonr(ours, theirs).statistic
+    for (ours, theirs), (direct, _) in zip(results["grounded"], results["direct"], strict=True):
+        yield "grounded minus direct", "lead", abs(ours - theirs) - abs(direct - theirs)
 
 
 @click.command()
@@ -102,8 +108,9 @@ def main(database):
     show([*scores, *judged_twice(rows(TWICE))], lambda metric: SHARE if metric == "mae" else SIGNED)
     show(triples(METRICS.format("'covered', 'supported', 'f1'")), lambda metric: SHARE)
     show(triples(PAIRED), lambda metric: SIGNED)
-    show(shapes(rows(SHAPES)), {"distance": SHARE}.get)
+    show(shapes(rows(SHAPES)), {"distance": SHARE, "lead": SIGNED}.get)
     show(triples(TRUST.format("paper", "value", "figure = 'rating'")))
+    show(triples(TURNED))
     good = triples(TRUST.format("'score'", "original_score", "figure = 'rating'"))
     show([*good, *triples(TRUST.format("figure", "value", "true"))], {"rating": SHARE}.get)
 

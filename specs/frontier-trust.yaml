@@ -37,3 +37,4 @@ trust:
     - rename_locals
   variants: 11
   rungs: 0
+  exact: true
