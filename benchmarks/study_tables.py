@@ -33,9 +33,7 @@ PAIRED = """SELECT 'grounded minus ' || b.setting, metric, a.value - b.value
 SHAPES = """SELECT setting, paper, count(*) AS criteria, avg(len(string_split(text, ' '))) AS words,
         avg((weight >= 4)::INT) FILTER (scale = 'importance') AS at_4_or_5,
         sum(share) FILTER (category = 'Code Development') AS code,
-        sum(share) FILTER (category = 'Result Analysis') AS results,
-        avg((category = 'Code Development')::INT) AS code_by_count,
-        avg((category = 'Result Analysis')::INT) AS results_by_count
+        sum(share) FILTER (category = 'Result Analysis') AS results
     FROM criteria JOIN rubrics USING (experiment, paper, rubric_id)
     WHERE experiment = 'frontier' GROUP BY ALL ORDER BY ALL"""
 TURNED = """SELECT setting, paper, avg((len(worse) > 0)::INT) * any_value(original_score)

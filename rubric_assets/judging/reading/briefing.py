@@ -141,8 +141,8 @@ class Briefing:
         return groups
 
     def _fit_together(self, questions: Sequence[Question], has_view: bool) -> bool:
-        found = {found.block: found for question in questions for found in question.found}
-        size = sum(each.tokens for each in found.values())
+        found = {found for question in questions for found in question.found}
+        size = sum(each.tokens for each in found)
         return len(questions) <= self._most and size <= self._room_beside(questions, has_view)
 
     def _room_beside(self, questions: Sequence[Question], has_view: bool) -> int:
@@ -157,7 +157,7 @@ class Briefing:
         """Each criterion gets its first wish before any gets its second."""
         room, kept = self._room_beside(questions, has_view), []
         wishes = chain.from_iterable(zip_longest(*(question.found for question in questions)))
-        for found in {found.block: found for found in wishes if found}.values():
+        for found in dict.fromkeys(filter(None, wishes)):
             if found.tokens <= room:
                 room -= found.tokens
                 kept.append(found)

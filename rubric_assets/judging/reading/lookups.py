@@ -29,7 +29,7 @@ Seen = Mapping[str, frozenset[int]]
 @dataclass(frozen=True)
 class Found:
     block: str
-    is_new: bool = True
+    is_new: bool = field(default=True, compare=False)
     """Whether it could change a verdict, as a search that finds nothing cannot."""
     excerpt: Excerpt | None = field(default=None, compare=False)
 

@@ -32,16 +32,16 @@ class _Slip:
 
 
 def flip_sign(survey: Survey) -> Iterator[Change]:
-    return _changes(survey, "flip_sign", "Flipped a sign", _in_formulas(_flipped))
+    return _changes(survey, "flip_sign", "Flipped a sign", partial(_in_formulas, _flipped))
 
 
 def drop_term(survey: Survey) -> Iterator[Change]:
-    return _changes(survey, "drop_term", "Dropped a term", _in_formulas(_without_term))
+    return _changes(survey, "drop_term", "Dropped a term", partial(_in_formulas, _without_term))
 
 
 def drop_mask(survey: Survey) -> Iterator[Change]:
     def slips(function: Definition) -> Iterator[_Slip]:
-        return _in_formulas(partial(_unmasked, function.module.import_bindings))(function)
+        return _in_formulas(partial(_unmasked, function.module.import_bindings), function)
 
     return _changes(survey, "drop_mask", "Dropped a mask or a clip", slips)
 
@@ -49,7 +49,7 @@ def drop_mask(survey: Survey) -> Iterator[Change]:
 def swap_order(survey: Survey) -> Iterator[Change]:
     def slips(function: Definition) -> Iterator[_Slip]:
         yield from _swapped_steps(function)
-        yield from _in_formulas(_swapped_operands)(function)
+        yield from _in_formulas(_swapped_operands, function)
 
     return _changes(survey, "swap_order", "Swapped an order", slips)
 
@@ -77,23 +77,21 @@ def _changes(
 
 
 def _wherever(function: Definition, before: list[str], after: tuple[str, ...]) -> Iterator[Edit]:
-    for offset in range(len(function.lines)):
-        if function.lines[offset : offset + len(before)] == before:
+    lines = function.lines
+    for offset in range(len(lines)):
+        if lines[offset : offset + len(before)] == before:
             start = function.start + offset
             yield replace_lines(function.module.path, start, start + len(before) - 1, after)
 
 
 def _in_formulas(
-    rewrite: Callable[[ast.expr], ast.expr | None],
-) -> Callable[[Definition], Iterator[_Slip]]:
-    def slips(function: Definition) -> Iterator[_Slip]:
-        for statement in ast.walk(function.node):
-            for node, parent in _formula_parts(statement):
-                is_short = len(function.module.lines[node.lineno - 1]) <= _LONGEST_LINE
-                if node.lineno == node.end_lineno and is_short and (new := rewrite(node)):
-                    yield _Slip(node.lineno, (_rewritten(function.module, node, new, parent),))
-
-    return slips
+    rewrite: Callable[[ast.expr], ast.expr | None], function: Definition
+) -> Iterator[_Slip]:
+    for statement in ast.walk(function.node):
+        for node, parent in _formula_parts(statement):
+            is_short = len(function.module.lines[node.lineno - 1]) <= _LONGEST_LINE
+            if node.lineno == node.end_lineno and is_short and (new := rewrite(node)):
+                yield _Slip(node.lineno, (_rewritten(function.module, node, new, parent),))
 
 
 def _rewritten(module: Module, node: ast.expr, new: ast.expr, parent: ast.AST) -> str:
