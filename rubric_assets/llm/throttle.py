@@ -26,6 +26,7 @@ class Throttle:
         self._entering, self._pacing = asyncio.Lock(), asyncio.Lock()
         # Second askings go first: what they teach spares the waiting calls the same mistake.
         self._entering_again = asyncio.Lock()
+        self._waiting_again = 0  # Counted, as the lock is free while it passes to the next.
         self._changed, self._answered = asyncio.Event(), asyncio.Event()
         self._mine = self._sending = 0
         self._window = float(config.concurrency)
@@ -34,8 +35,12 @@ class Throttle:
     async def enter(self, call: Call) -> bool:
         """Wait until the call may start. False if someone else has made it meanwhile."""
         while True:
-            async with self._entering_again if call.again else self._entering:
-                entered = await self._wait_for_room(call)
+            self._waiting_again += call.again
+            try:
+                async with self._entering_again if call.again else self._entering:
+                    entered = await self._wait_for_room(call)
+            finally:
+                self._waiting_again -= call.again
             if entered or self._state.store.has(call.key):
                 return entered
             await self._state.sleep(4 * _POLL_S)
@@ -77,7 +82,7 @@ class Throttle:
         while True:
             self._state.check()
             self._changed.clear()
-            its_turn = call.again or not self._entering_again.locked()
+            its_turn = call.again or not self._waiting_again
             if its_turn and self._mine < self._config.concurrency:
                 with self._journal.turn():
                     self._check_on_others()
