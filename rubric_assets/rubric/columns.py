@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rubric_assets.errors import InputError
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.fields import Account, Entry, as_number, as_text
+from rubric_assets.rubric.marks import has_scale
 
 _LABEL = re.compile(r"#?(?:[A-Za-z]{1,4}[ ._-]?)?\d+(?:[.-]\d+)*[a-z]?[.)]?")
 _WITH_UNIT = re.compile(r"/?\s*([-+−\d.,]{1,30})\s*(%|points?|pts?\.?|marks?)?", re.IGNORECASE)
@@ -17,7 +18,7 @@ _LIKE_A_DETAIL = re.compile(r"descri|^details?_|_details?$|look(?:ing)?_for|^exp
 _GROUPS = ("category", "section", "part", "group", "area", "dimension")
 _WEIGHED = re.compile(r"\d\s?(?:%|points?|pts?|marks?)[)\]]?$", re.IGNORECASE)
 _NAME_WORDS = 3
-_MARKED = re.compile(r"([\d.,]{1,30})\s*/\s*[\d.,]{1,30}")
+_MOST_IMPORTANCE = 5
 
 
 def settle_columns(every: Sequence[Entry], account: Account, where: str) -> None:
@@ -27,7 +28,6 @@ def settle_columns(every: Sequence[Entry], account: Account, where: str) -> None
     _settle_weight(every, filled, account, where)
     for name in fields.WEIGHT:
         _drop_units(every, name, account, where)
-    _settle_marks(every)
     _doubt_unused_numbers(every, account)
 
 
@@ -35,6 +35,12 @@ def _doubt_unused_numbers(every: Sequence[Entry], account: Account) -> None:
     """A `score` that serves as the weight may as well be what was awarded, out of another."""
     filled = {name for entry in every for name, value in entry.fields.items() if as_text(value)}
     weighs_by_score = filled.intersection(fields.WEIGHT) == {"score"}
+    tops = {entry.mark_scale.top for entry in every if entry.mark_scale} - {_MOST_IMPORTANCE}
+    if weighs_by_score and tops:
+        account.warnings.append(
+            f"score is out of {max(tops):g}, but as the only number it is read as the importance; "
+            "if it is what was awarded, add a column `Points`"
+        )
     for name in sorted(filled - {*fields.WEIGHT, *fields.ID, *fields.PARENT, "awarded"}):
         numbers = [as_number(as_text(e.fields.get(name)).removesuffix("%")) for e in every]
         is_ceiling = weighs_by_score and all(
@@ -122,7 +128,10 @@ def _settle_weight(every: Sequence[Entry], filled: set[str], account: Account, w
         raise InputError(f"{where}: {' and '.join(awarded)} could both be the score; keep one")
     has_points = "points" in filled
     if awarded == ["score"] and not maximum:
-        is_awarded = has_points and _exceeds_one(every, "score")
+        is_scaled = any(has_scale(entry, "score") for entry in every)
+        is_awarded = (has_points and _exceeds_one(every, "score")) or (
+            is_scaled and (has_points or weighted)
+        )
     else:
         is_awarded = bool(awarded and (maximum or has_points or weighted))
     if is_awarded:
@@ -157,10 +166,3 @@ def _drop_units(every: Sequence[Entry], name: str, account: Account, where: str)
             entry.fields[name] = mark[1]
     if shares and name == "importance" and not any("weight" in e.fields for e in every):
         _rename(every, name, "weight", account)
-
-
-def _settle_marks(every: Sequence[Entry]) -> None:
-    """`7/9` is 7."""
-    for entry in every:
-        if mark := _MARKED.fullmatch(as_text(entry.fields.get("awarded"))):
-            entry.fields["awarded"] = mark[1]

@@ -96,6 +96,13 @@ _QUALIFIED_POINTS = re.compile(
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
+@dataclass(frozen=True, eq=False)
+class MarkScale:
+    """What a table's header says that its marks are out of. The table's rows share one."""
+
+    top: float
+
+
 @dataclass
 class Entry:
     """A criterion or a branch as a file has it, before its fields mean anything."""
@@ -103,6 +110,7 @@ class Entry:
     place: str
     fields: dict[str, Any]
     children: list["Entry"] = field(default_factory=list)
+    mark_scale: MarkScale | None = None
 
     def get(self, names: tuple[str, ...]) -> Any:
         return next((self.fields[name] for name in names if name in self.fields), None)

@@ -8,6 +8,7 @@ from typing import Any
 from rubric_assets.rubric import fields
 from rubric_assets.rubric.entries import entry_name, shown, walk
 from rubric_assets.rubric.fields import Entry, Parsed, as_number, as_text, as_verdict
+from rubric_assets.rubric.marks import marks_out_of
 from rubric_assets.rubric.model import Rubric, Verdict
 from rubric_assets.rubric.validation import refuse
 
@@ -28,9 +29,9 @@ def read_grades(parsed: Parsed, rubric: Rubric, where: str) -> Grades:
     grades, problems = Grades(), []
     if (name := verdict_field(leaves)) is None:
         return grades
-    for leaf, criterion in zip(leaves, rubric.criteria, strict=True):
-        maximum = as_number(leaf.fields.get("maximum", criterion.weight))
-        grade = _awarded(leaf, maximum) if name == "awarded" else _verdict(leaf, name)
+    marks = marks_out_of(leaves, [criterion.weight for criterion in rubric.criteria])
+    for leaf, criterion, (awarded, maximum) in zip(leaves, rubric.criteria, marks, strict=True):
+        grade = _awarded(awarded, maximum) if name == "awarded" else _verdict(leaf, name)
         if grade is None:
             allowed = f"from 0 to {maximum:g}" if name == "awarded" else "pass, fail or error"
             column = parsed.account.sources.get(name, [name])[0]
@@ -69,8 +70,8 @@ def _verdict(leaf: Entry, name: str) -> Verdict | Fraction | None:
     return Fraction(1, 2) if fields.field_name(as_text(value)) == "partially_satisfied" else None
 
 
-def _awarded(leaf: Entry, maximum: float) -> Verdict | Fraction | None:
-    awarded = as_number(value := leaf.fields.get("awarded"))
+def _awarded(value: object, maximum: float) -> Verdict | Fraction | None:
+    awarded = as_number(value)
     if math.isnan(awarded):
         return as_verdict(value)
     if awarded in (0, maximum):

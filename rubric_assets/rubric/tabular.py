@@ -8,6 +8,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import read_bytes, read_text
 from rubric_assets.rubric import fields, sheets
 from rubric_assets.rubric.fields import Account, Entry, as_text, field_name
+from rubric_assets.rubric.marks import stated_scale
 from rubric_assets.rubric.sheets import Line
 from rubric_assets.rubric.validation import MAX_MB
 
@@ -57,7 +58,7 @@ def table_entries(
     names = _names(lines[start][1])
     if twice := [name for name in names if name in fields.KNOWN and names.count(name) > 1]:
         raise InputError(f"{where}: {unit} {lines[start][0]}: two columns are named {twice[0]}")
-    entries = []
+    entries, scale = [], stated_scale([as_text(cell) for cell in lines[start][1]])
     for number, cells in lines[:start]:
         _leave_out(f"{unit} {number}", cells, "above the header", account)
     for number, cells in lines[start + 1 :]:
@@ -67,7 +68,8 @@ def table_entries(
                 "and put text that holds the separator in quotes"
             )
         padded = [*cells, *[None] * len(names)]
-        entry = Entry(f"{unit} {number}", {n: c for n, c in zip(names, padded, strict=False) if n})
+        named = {name: cell for name, cell in zip(names, padded, strict=False) if name}
+        entry = Entry(f"{unit} {number}", named, mark_scale=scale)
         if _names(cells) == names:
             _leave_out(entry.place, cells, "the header again", account)
         elif not _is_filled(entry):

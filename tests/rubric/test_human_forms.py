@@ -124,6 +124,18 @@ def test_one_number_like_a_weight_gets_a_warning(saved, caplog):
     [
         ("Criterion,Max points,Score\na,9,9\nb,1,0", 0.9),
         ("Criterion,Max points,Score\na,9,6\nb,1,1", 0.7),
+        ("Criterion,Points,Score\na,30,10/10\nb,70,5/10", 0.65),
+        ("Criterion,Weight,Score\na,30,4 out of 4\nb,70,1 / 2", 0.65),
+        ("Criterion,Points,Score (out of 10)\na,30,10\nb,70,5", 0.65),
+        ("Criterion,Weight,Points earned (max. 10)\na,30,10\nb,70,5", 0.65),
+        ("Criterion,Weight,Score (0-4)\na,30,1\nb,70,1", 0.25),
+        ("Criterion,Weight,Score (0/1/2)\na,30,2\nb,70,1", 0.65),
+        ("Criterion,Points,Score (2025/26)\na,9,6\nb,1,1", 0.7),
+        ("Criterion,Weight,Score (0-1)\na,30,1\nb,70,0", 0.3),
+        ("Criterion,Max points,Score (1 to 5)\na,30,5\nb,70,1", 0.44),
+        ("Criterion,Points,Score (%)\na,300,100\nb,700,50", 0.65),
+        ("Criterion,Weight (%),Score (%)\na,30,100\nb,70,50", 0.65),
+        ("Criterion,Points,Score (out of 100)\na,30,30\nb,70,35\nTotal,100,65", 0.65),
         ("Criterion,Points,Score\na,9,9/9\nb,1,0", 0.9),
         ("Criterion,Weight,Max,Score\na,80%,4,2\nb,20%,4,4", 0.6),
         (
@@ -197,6 +209,7 @@ def test_a_title_keeps_its_description_and_its_weight(saved, name, text):
     ("name", "text", "warning"),
     [
         ("r.csv", f"Criterion,Value,Score\n{A},9,4\n{B},1,1", "value looks like a weight"),
+        ("r.csv", f"Criterion,Score (out of 10)\n{A},5\n{B},1", "score is out of 10, but"),
         ("r.csv", f"Section weight,Criterion,Points\n90%,{A},1\n10%,{B},1", "section_weight"),
         ("r.csv", f"Part,Criterion,Points\nA (90%),{A},1\nB (10%),{B},1", "part seems to state"),
         ("r.csv", f"Criterion,Points\nA (90%),\n{A},1\nB (10%),\n{B},1", "percentage is not used"),
