@@ -1,26 +1,29 @@
-"""Whether `covered` tells rubrics apart whose true coverage is known.
+"""Whether `covered` and `supported` tell rubrics apart whose true figures are known.
 
 python -m benchmarks.covered PAPERS NAME NAME ... --model M
 
 Each named paper's reference is read beside itself, beside itself with whole branches removed,
-and beside the next paper's.
+beside itself with wrong values, and beside the next paper's.
 """
 
 import asyncio
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from rubric_assets.cli.model_options import model_options, open_session
-from rubric_assets.covering.asking import Coverage, ask, questions
+from rubric_assets.covering.asking import METRIC_OF, read_coverage
 from rubric_assets.judging.concurrency import finish_all
 from rubric_assets.metrics.options import SAMPLE_SIZE
 from rubric_assets.rubric.reading import read_rubric
 from rubric_assets.rubric.scoring import shares
 
 REMOVED = 0.4
+# A number that a criterion demands, not one that is part of a name or points into the paper.
+VALUE = re.compile(r"(\b(?:of|to|for|is) |= ?)(\d+(?:\.\d+)?)\b(?![,.-]\w)")
 
 
 def without_branches(rubric):
@@ -35,21 +38,35 @@ def without_branches(rubric):
     return replace(rubric, criteria=tuple(c for c in rubric.criteria if c.id not in gone))
 
 
-async def check(name, case, rubric, reference, model):
-    asked = questions(rubric, reference, model.config, SAMPLE_SIZE)
-    answers = await finish_all(ask(each, model) for each in asked if each.side == "reference")
-    coverage = Coverage(tuple(noticing for answer in answers for noticing in answer))
-    kept = {c.id for c in rubric.criteria} if case != "another paper's" else set()
-    truth = sum(share for id_, share in shares(reference).items() if id_ in kept)
-    found = coverage.share("reference")
-    said = {True: [], False: []}
-    for each in coverage.noticings:
-        said[each.drawn.criterion_id in kept].append(each.noticed)
-    counts = [f"{sum(answers)} of {len(answers)}" for answers in said.values()]
-    return (
-        f"{name}, {case}: weight kept {truth:.2f}, covered {found.value:.2f} "
-        f"({found.low:.2f} to {found.high:.2f}); noticed {counts[0]} kept, {counts[1]} others"
+def with_wrong_values(rubric):
+    """The first value of each criterion that has one is tripled."""
+
+    def tripled(text):
+        return VALUE.sub(lambda found: f"{found[1]}{3 * float(found[2]):g}", text, count=1)
+
+    return replace(
+        rubric, criteria=tuple(replace(c, text=tripled(c.text)) for c in rubric.criteria)
     )
+
+
+async def check(name, case, rubric, reference, model):
+    coverage = await read_coverage(rubric, reference, model, SAMPLE_SIZE)
+    in_both = {(c.id, c.text) for c in rubric.criteria} & {
+        (c.id, c.text) for c in reference.criteria
+    }
+    kept, lines = {id_ for id_, _ in in_both}, []
+    for side, sampled in (("reference", reference), ("rubric", rubric)):
+        truth = sum(share for id_, share in shares(sampled).items() if id_ in kept)
+        found = coverage.share(side)
+        said = {True: [], False: []}
+        for each in coverage.of(side):
+            said[each.drawn.criterion_id in kept].append(each.noticed)
+        counts = [f"{sum(answers)} of {len(answers)}" for answers in said.values()]
+        lines.append(
+            f"{name}, {case}: weight in both {truth:.2f}, {METRIC_OF[side]} {found.value:.2f} "
+            f"({found.low:.2f} to {found.high:.2f}); noticed {counts[0]} kept, {counts[1]} others"
+        )
+    return "\n".join(lines)
 
 
 @click.command()
@@ -68,6 +85,7 @@ def main(papers, names, model):
                 for case, rubric in (
                     ("itself", reference),
                     ("branches removed", without_branches(reference)),
+                    ("wrong values", with_wrong_values(reference)),
                     ("another paper's", references[(n + 1) % len(names)]),
                 )
             )
