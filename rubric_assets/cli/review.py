@@ -62,12 +62,16 @@ def export(
     from rubric_assets.review.exporting import rubric_rows, verdict_rows
     from rubric_assets.review.published import file_name, published
     from rubric_assets.rubric.sheets import sheet_bytes
+    from rubric_assets.warehouse.tables.judged import ScoreRow
 
     project, is_file = Project(), out.suffix.lower() in (".xlsx", ".csv")
     verdicts = bool(verdicts or candidates or limit)
     with published(project.database, experiment) as results:
         rubrics, is_one = results.matching(rubric_id or "*"), rubric_id in results.rubrics
         if not rubric_id:
+            judged = {row.rubric_id for row in results.rows(ScoreRow)}
+            papers = {row.paper for row in rubrics if row.rubric_id in judged}
+            rubrics = [r for r in rubrics if r.rubric_id in judged or r.paper not in papers]
             # A paper that supplied the example is out of the means, but still worth reviewing.
             current = current_rubrics([replace(row, excluded_reason=None) for row in rubrics])
             rubrics = [results.rubrics[id_] for ids in current.values() for id_ in ids]

@@ -43,6 +43,11 @@ class Setting:
     def needs_model(self) -> bool:
         return self.writer is not None
 
+    @property
+    def family(self) -> str | None:
+        """Settings of one family have the same instructions, and differ in ingredients alone."""
+        return self.prompt or ("direct" if self.scaffold else self.writer)
+
 
 # The study's ingredients in every mix, from the plainest to the richest.
 _MIXES = (

@@ -76,7 +76,10 @@ class JudgeOptions(Options):
 
     def takes(self, setting: str) -> bool:
         """A reviewed version goes with the rubric that it was made from."""
-        return not self.only or bool({setting, setting.removesuffix("-reviewed")} & {*self.only})
+        names = {setting, setting.removesuffix("-reviewed")}
+        if "reference" in names and not self.reference:
+            return False
+        return not self.only or not names.isdisjoint(self.only)
 
     @field_validator("model")
     @classmethod

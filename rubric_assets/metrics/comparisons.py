@@ -57,7 +57,7 @@ def comparison_rows(metric: str, arms: Mapping[Arm, Series]) -> list[ComparisonR
     return rows
 
 
-def find_contrasts(rubrics: Sequence[RubricRow]) -> Contrasts:
+def find_contrasts(rubrics: Sequence[RubricRow], families: Mapping[str, object]) -> Contrasts:
     """Pairs of a model's settings that differ in one ingredient and nothing else."""
     ingredients = {
         Arm(row.setting, row.model): {
@@ -72,7 +72,8 @@ def find_contrasts(rubrics: Sequence[RubricRow]) -> Contrasts:
     contrasts: Contrasts = defaultdict(list)
     for a, b in permutations(sorted(ingredients), 2):
         changed = [name for name, used in ingredients[a].items() if used != ingredients[b][name]]
-        if a.model == b.model and len(changed) == 1 and ingredients[a][changed[0]]:
+        are_alike = a.model == b.model and families.get(a.setting) == families.get(b.setting)
+        if are_alike and len(changed) == 1 and ingredients[a][changed[0]]:
             contrasts[a.model, changed[0]].append((a, b))
     return contrasts
 

@@ -72,11 +72,15 @@ def summary_rows(
     metrics: Sequence[MetricRow],
     scores: Sequence[ScoreRow],
     options: MetricOptions,
+    families: Mapping[str, object] | None = None,
 ) -> list[Row]:
-    """Means and intervals of every metric of an experiment, and tests of the headline ones."""
+    """Means and intervals of every metric of an experiment, and tests of the headline ones.
+
+    `families` is by setting. Effects are taken within a family.
+    """
     rows: list[Row] = []
     scores = [row for row in scores if ranked_score(row, options.min_judged) is not None]
-    contrasts = find_contrasts(rubrics)
+    contrasts = find_contrasts(rubrics, families or {})
     for key, arms in collect(metrics).items():
         rows += [_summary_row(key, arm, series) for arm, series in arms.items()]
         if key.synthetic or key.threshold not in (None, options.headline_threshold):

@@ -35,8 +35,10 @@ def system_rows(
 def current_rubrics(rubrics: Sequence[RubricRow]) -> dict[str, list[str]]:
     """Each paper's ids of the most preferred origin. A rubric gives way to one made from it."""
     usable = [r for r in rubrics if r.origin in _PREFERRED and r.excluded_reason is None]
-    # The floor must not stand in, unseen, for a rubric that a writer failed to write.
-    usable = [r for r in usable if r.origin != "floor"] or usable
+    floors = {r.rubric_id for r in usable if r.origin == "floor"}
+    floors |= {r.rubric_id for r in usable if r.origin == "generated" and r.parent_id in floors}
+    # The floor, even refined, must not stand in for a rubric that a writer failed to write.
+    usable = [r for r in usable if r.rubric_id not in floors] or usable
     references = {r.rubric_id for r in usable if r.origin == "reference"}
     replaced = {r.parent_id for r in usable}
     tiers: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))

@@ -30,7 +30,7 @@ from rubric_assets.study.judging import (
 )
 from rubric_assets.study.judgment_checks import JUDGMENT_CHECKS
 from rubric_assets.study.paid_work import Verdicts
-from rubric_assets.study.references import REFERENCE, REFERENCES
+from rubric_assets.study.references import REFERENCES
 from rubric_assets.study.reviewed import Correction, corrections
 from rubric_assets.study.rubrics import RUBRICS, all_rubrics, to_be_written
 from rubric_assets.study.stored_rubrics import StoredRubric
@@ -48,11 +48,7 @@ _SAMPLING_ERROR = Range(0.6, 1.4)
 
 
 def judged_rubrics(study: Study, paper: str, options: JudgeOptions) -> list[StoredRubric]:
-    rubrics = [each for each in all_rubrics(study, paper) if options.takes(each.row.setting)]
-    reference = f"{paper}/{REFERENCE}"
-    if options.reference:
-        return rubrics
-    return [each for each in rubrics if reference not in (each.row.rubric_id, each.row.parent_id)]
+    return [each for each in all_rubrics(study, paper) if options.takes(each.row.setting)]
 
 
 def _plan(study: Study, paper: str) -> list[Cell]:

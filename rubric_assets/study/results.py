@@ -87,9 +87,12 @@ def _statistics(study: Study, judge: str) -> list[Row]:
         cells = (cell for stage in RESULTS.ancestors for cell in study.current(stage))
         return [row for cell in cells for row in study.store.rows(cell, row_type)]
 
-    metrics = every(MetricRow)
-    rows = summary_rows(every(RubricRow), metrics, every(ScoreRow), study.spec.metrics)
-    rows += system_rows(every(RubricRow), every(CandidateRow), every(ScoreRow), study.spec.metrics)
+    rubrics, metrics, scores = every(RubricRow), every(MetricRow), every(ScoreRow)
+    options = study.spec.metrics
+    families = {setting.name: setting.family for setting in study.spec.generate.settings}
+    rows = summary_rows(rubrics, metrics, scores, options, families)
+    judged = [row for row in rubrics if study.spec.judge.takes(row.setting)]
+    rows += system_rows(judged, every(CandidateRow), scores, options)
     # Only papers whose criteria were compared, so that nothing is embedded for this alone.
     compared = {row.paper for row in metrics if row.threshold is not None}
     references = {
@@ -98,7 +101,6 @@ def _statistics(study: Study, judge: str) -> list[Row]:
         for rubric in stored_rubrics(study, REFERENCES, paper)
         if rubric.row.origin == "reference"
     }
-    options = study.spec.metrics
     rows += unrelated_rows(references, open_embedder(options.embedding), options.headline_threshold)
     if study.spec.judges:
         verdicts: dict[str, dict[tuple[str, str, str], str]] = {
@@ -109,9 +111,7 @@ def _statistics(study: Study, judge: str) -> list[Row]:
             verdicts[HEADLINE_JUDGE][place] = j.corrected_from or j.verdict
         for v in every(JudgeVerdictRow):
             verdicts[v.judge_name][v.rubric_id, v.candidate, v.criterion_id] = v.verdict
-        rows += comparison_rows(
-            every(RubricRow), verdicts, every(JudgeScoreRow), options.min_judged
-        )
+        rows += comparison_rows(rubrics, verdicts, every(JudgeScoreRow), options.min_judged)
     labelled = every(JudgeLabelRow)
     return [*rows, *(metric_rows(judge, labelled) if labelled else ())]
 

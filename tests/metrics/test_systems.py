@@ -83,3 +83,5 @@ def test_each_papers_current_rubric():
         "d": ["d/direct/writer/0"],
     }
     assert list(current_rubrics(floors)) == ["d", "e"]
+    refined = rubric_row("d", "refined-extract", parent_id=floors[0].rubric_id)
+    assert current_rubrics([written[3], floors[0], refined]) == {"d": ["d/direct/writer/0"]}

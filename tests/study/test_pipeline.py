@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from rubric_assets.api import read_rubric
-from tests.support.projects import FIRST, SECOND, is_judging, respond
+from tests.support.projects import FIRST, SECOND, SmallProject, is_judging, respond
 from tests.support.server import error
 
 ALL_SETTINGS = ("direct", "example", "scaffold", "skill", "extract", "refined")
@@ -168,3 +168,20 @@ def test_the_judge_is_scored_against_gradings(small, endpoint):
             WHERE labels = 'gradings' AND category = 'Overall' AND metric = 'accuracy'"""
         )
     ) == {"measured": 0.25, "baseline": 0.75}
+
+
+def test_an_ingredient_is_weighed_only_between_settings_with_the_same_instructions(
+    tmp_path, endpoint
+):
+    small = SmallProject(tmp_path, papers=[FIRST], candidates=["empty"])
+    (tmp_path / "mine.txt").write_text("Write a short rubric.")
+    own = {"name": "mine", "prompt": "../mine.txt"}
+    shown = own | {"name": "mine-shown", "example": True}
+    small.use_endpoint(endpoint, ["direct", "example", "scaffold", "grounded", own, shown])
+    small.compute()
+    assert small.sql(
+        "SELECT ingredient, contrasts FROM effects WHERE metric = 'rouge1' ORDER BY 1"
+    ) == [
+        ("example", ["example - direct", "mine-shown - mine"]),
+        ("scaffold", ["scaffold - example"]),
+    ]
