@@ -55,14 +55,30 @@ def test_two_judges_are_priced_compared_and_told_apart(tmp_path, endpoint, rubri
     assert len(diff["verdicts"]) == turned > 0
     assert {tuple(score["changed"]) for score in diff["scores"]} == {("judge",)}
 
+    compared = (
+        "SELECT ranking_tau, same_best FROM judge_agreement WHERE judge_b = 'second'",
+        "SELECT judge_name, setting, rank FROM judge_rankings WHERE judge_name != 'third' "
+        "ORDER BY ALL",
+    )
+    of_two = list(map(small.sql, compared))
+    third = {"model": "writer", "only": ["reference", "direct"]}
+    small.change(judges=small.spec["judges"] | {"third": third})
+    small.compute()
+    assert list(map(small.sql, compared)) == of_two and None not in of_two[0][0]
 
-def test_the_reference_can_be_left_unjudged(tmp_path, endpoint):
+
+def test_the_reference_can_be_left_unjudged(tmp_path, endpoint, rubrics):
     small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
     small.use_endpoint(endpoint, ["extract"])
     small.change(judge={"model": "grader", "reference": False})
     (small.candidates / "no-such-paper").mkdir()
     small.compute()
     assert small.column("SELECT rubric_id FROM scores") == [f"{FIRST}/extract"]
+    assert small.column("SELECT score FROM system_leaderboard") == small.column(
+        "SELECT score FROM scores"
+    )
+    exported = rubrics("review", "export", "small", "--verdicts", "--out", "sheet.csv")
+    assert exported.exit_code == 0 and f"{FIRST}/extract" in (tmp_path / "sheet.csv").read_text()
     assert small.sql("SELECT rouge1 > 0, pearson FROM leaderboard") == [(True, None)]
     assert "no-such-paper matches no paper" in small.column("SELECT message FROM notices")[0]
 

@@ -80,11 +80,10 @@ def _ranking(
     name: str, correlations: Mapping[str, Mapping[Arm, Mapping[str, float]]]
 ) -> list[JudgeRankingRow]:
     """On the same papers for every judge, or the papers would pass for the judges' difference."""
-    judges = [other for other in correlations.values() if other]
-    series = {
-        arm: [v for paper, v in own.items() if all(paper in other.get(arm, ()) for other in judges)]
-        for arm, own in sorted(correlations[name].items())
-    }
+    series = {}
+    for arm, own in sorted(correlations[name].items()):
+        takers = [other[arm] for other in correlations.values() if arm in other]
+        series[arm] = [v for paper, v in own.items() if all(paper in each for each in takers)]
     means = {arm: fmean(values) for arm, values in series.items() if values}
     rows = []
     for arm, mean in means.items():
@@ -107,10 +106,14 @@ def _ranking(
 def _same_order(
     first: Sequence[JudgeRankingRow], second: Sequence[JudgeRankingRow]
 ) -> tuple[float | None, bool | None]:
+    """Among the settings that both have ranked."""
     from scipy.stats import kendalltau
 
-    if min(len(first), len(second)) < 2:
+    means = [{(row.setting, row.model): row.pearson for row in side} for side in (first, second)]
+    shared = sorted(means[0].keys() & means[1].keys())
+    if len(shared) < 2:
         return None, None
-    sides = [without_noise([row.pearson for row in side]) for side in (first, second)]
+    sides = [without_noise([side[arm] for arm in shared]) for side in means]
+    best = [[mean == max(side) for mean in side] for side in sides]
     tau = float(kendalltau(*sides).statistic) if all(len(set(s)) > 1 for s in sides) else None
-    return tau, [row.rank == 1 for row in first] == [row.rank == 1 for row in second]
+    return tau, best[0] == best[1]
