@@ -1,6 +1,7 @@
 """What makes two rubrics the same."""
 
 import json
+from dataclasses import replace
 
 from rubric_assets.files import digest
 from rubric_assets.rubric.categories import with_categories
@@ -18,6 +19,19 @@ def rubric_digest(rubric: Rubric) -> str:
             for c in with_categories(rubric).criteria
         ],
     )
+
+
+def demands_digest(rubric: Rubric) -> str:
+    """What a judge is asked. Of the weights, that is only which criteria are penalties."""
+    criteria = (
+        replace(
+            c,
+            weight=-1 if c.weight < 0 else 1,
+            ancestors=tuple(replace(branch, weight=1) for branch in c.ancestors),
+        )
+        for c in rubric.criteria
+    )
+    return rubric_digest(replace(rubric, criteria=tuple(criteria)))
 
 
 def ancestors_json(ancestors: tuple[Branch, ...]) -> str:

@@ -7,6 +7,7 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import digest, write_atomic
 from rubric_assets.judging.changes import Earlier, file_marks, unaffected
 from rubric_assets.judging.verdicts import Judgment
+from rubric_assets.rubric.identity import demands_digest
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.study.cell import Paid
 from rubric_assets.study.paid_work import Verdicts
@@ -30,7 +31,8 @@ def carried_verdicts(
     remember: bool,
 ) -> Earlier:
     """They decide which requests are sent, so a replay needs them: they lie with the replies."""
-    name = digest(paid.readings, paid.choices(study.spec), paid.method)
+    readings = paid.readings | {"rubric": demands_digest(case[0])}
+    name = digest(readings, paid.choices(study.spec), paid.method)
     path = study.project.responses / "carried" / f"{name}.json"
     try:
         carried = _Carried.model_validate_json(path.read_bytes())

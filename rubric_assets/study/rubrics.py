@@ -19,7 +19,7 @@ from rubric_assets.generation.write import (
 )
 from rubric_assets.llm.session import Session
 from rubric_assets.review.stored import ReviewedRubric
-from rubric_assets.rubric.identity import rubric_digest
+from rubric_assets.rubric.identity import ancestors_json, rubric_digest
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.spec.model import NO_MODEL, Spec
 from rubric_assets.study.cell import Cell, Paid, Reading, Result, failing
@@ -246,7 +246,13 @@ class _Writer:
             "source": review.source,
             "excluded_reason": excluded,
         }
-        source = digest([(c.id, c.text, c.weight) for c in review.rubric.criteria])
+        source = digest(
+            review.rubric.scale,
+            [
+                (c.id, c.text, c.weight, c.category, c.quote, ancestors_json(c.ancestors))
+                for c in review.rubric.criteria
+            ],
+        )
         reading = Reading(rubric_digest(review.rubric), source)
         self._cells[key] = Cell(
             key,

@@ -191,24 +191,25 @@ def test_a_store_of_a_later_format_is_refused(finished, rubrics):
     assert refused.exit_code == 1 and "newer rubric-assets" in refused.stderr
 
 
+def asked_in(body):
+    return re.findall(r"(?m)^Criterion (\d+)", body["messages"][-1]["content"])
+
+
+def failing_all(body):
+    said = {"reasoning": "Scripted.", "finding": "absent", "verdict": "fail"}
+    return json.dumps({"rulings": [said | {"criterion": int(n)} for n in asked_in(body)]})
+
+
 def test_a_changed_candidate_keeps_what_it_cannot_affect_and_still_replays(tmp_path, endpoint):
-    asked = []
-
-    def reading(body):
-        numbers = re.findall(r"(?m)^Criterion (\d+)", body["messages"][-1]["content"])
-        asked.extend(numbers)
-        said = {"reasoning": "Scripted.", "finding": "absent", "verdict": "fail"}
-        return json.dumps({"rulings": [said | {"criterion": int(n)} for n in numbers]})
-
     small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
     small.use_endpoint(endpoint, [])
     small.change(version=2)
-    endpoint.respond = reading
+    endpoint.respond = failing_all
     small.compute()
-    asked.clear()
+    endpoint.requests.clear()
     (small.candidates / FIRST / "complete" / "results" / "more.log").write_text("loss 0.1\n")
     small.compute()
-    assert [len(asked)] == small.column(
+    assert [sum(len(asked_in(body)) for body in endpoint.requests)] == small.column(
         "SELECT count(*) FROM criteria WHERE category != 'Code Development'"
     )
 
@@ -217,3 +218,40 @@ def test_a_changed_candidate_keeps_what_it_cannot_affect_and_still_replays(tmp_p
     shutil.rmtree(small.project.results)
     small.compute(offline=True)
     assert small.sql(verdicts) == before
+
+
+def test_new_weights_cost_no_call_after_verdicts_were_carried(tmp_path, endpoint):
+    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
+    small.use_endpoint(endpoint, [])
+    small.change(version=2)
+    endpoint.respond = failing_all
+    small.compute()
+    (small.candidates / FIRST / "complete" / "README.md").write_text("Other words.")
+    small.compute()
+
+    calls, file = endpoint.calls, small.papers / FIRST / "rubric.json"
+    tree = json.loads(file.read_text())
+    tree["sub_tasks"][0]["weight"] += 7
+    file.write_text(json.dumps(tree))
+    small.compute()
+    assert endpoint.calls == calls
+    assert small.column("SELECT judged_share FROM scores") == [1]
+
+
+def test_a_review_that_is_undone_and_made_anew_is_judged_by_its_new_branches(tmp_path, endpoint):
+    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
+    small.use_endpoint(endpoint, [])
+    small.compute()
+    (reference,) = all_rubrics(small.study(), FIRST)
+    rubric, reviews = reference.load(), small.project.reviews / "small" / FIRST
+    for heading in ("With plain momentum.", "With Nesterov momentum."):
+        criteria = tuple(
+            replace(c, ancestors=(replace(c.ancestors[0], text=heading), *c.ancestors[1:]))
+            for c in rubric.criteria
+        )
+        shutil.rmtree(reviews, ignore_errors=True)
+        review = {"source": "s.xlsx", "parent_id": reference.row.rubric_id, "version": 2}
+        store(reviews, ReviewedRubric(**review, rubric=replace(rubric, criteria=criteria)))
+        small.compute()
+        assert heading in json.dumps(endpoint.requests)
+    assert small.column("SELECT key FROM cells WHERE outdated") == []
