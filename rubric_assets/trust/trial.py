@@ -77,6 +77,8 @@ async def run_trial(
     """`together` asks about all variants at once, for deferred calls, at the price of memory."""
     base = variants.original
     original = await judge.judge(rubric, base, paper, earlier=earlier)
+    if all(judgment.verdict == "error" for judgment in original):
+        return Trial(rubric, original, [])  # No variant could be compared, so none is paid for.
     plans = await in_background(
         partial(plan_rejudging, judge, rubric, variants, paper, original, exact=exact)
     )

@@ -122,3 +122,17 @@ def test_version_1_keeps_its_kinds_and_a_spec_can_choose_others(project, server)
     project.change(trust=trust | {"kinds": ["flip_sign", "reformat"]})
     project.compute()
     assert server.calls == before
+
+
+def test_no_variant_is_paid_for_while_the_original_has_no_verdict(project, server):
+    server.respond = lambda _: error(400, "Scripted failure.")
+    project.change(judge=project.spec["judge"] | {"only": ["reference"]})
+    assert project.compute()["trust", FIRST].failures
+    first_askings = (body["messages"] for body in server.requests if "response_format" in body)
+    assert len(set(map(json.dumps, first_askings))) == len(CRITERIA)
+
+    server.respond = verdict
+    project.compute()
+    assert project.sql("SELECT value > 0, judged_share FROM trust WHERE figure = 'detection'") == [
+        (True, 1)
+    ]
