@@ -9,7 +9,7 @@ from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import extrinsic_rows, intrinsic_rows, summary_rows
 from rubric_assets.report import study_tables
 from rubric_assets.report.results import Results
-from rubric_assets.rubric.model import Criterion, Rubric
+from rubric_assets.rubric.model import Branch, Criterion, Rubric
 from rubric_assets.warehouse.publish import build_database
 from rubric_assets.warehouse.rubric_rows import criterion_rows
 from rubric_assets.warehouse.tables.judged import JudgmentRow
@@ -258,3 +258,16 @@ def test_a_barely_judged_score_has_no_place_where_the_spec_says_so(tmp_path, lea
     rows = [experiment_row(min_judged=least), rubric, *(candidate_row("p", c) for c in "xy")]
     rows += [score_row(rubric, "x", 1, judged=0.13), score_row(rubric, "y", 0.6)]
     assert query(tmp_path, rows, "SELECT place FROM system_ranking ORDER BY system") == places
+
+
+@pytest.mark.parametrize(("errors", "score"), [("fail", 1 / 4), ("exclude", 1 / 3)])
+def test_a_branch_that_cannot_be_earned_widens_no_range(tmp_path, errors, score):
+    subject, live, dead = rubric_row("p", "reference"), Branch("a", "A", 1), Branch("b", "B", 1)
+    leaves = [("pass", 1, live), ("error", 1, live), ("idle", 0, dead)]
+    rubric = Rubric(tuple(Criterion(n, n, w, ancestors=(b,)) for n, w, b in leaves), "tree")
+    rows = [
+        experiment_row(errors=errors),
+        *criterion_rows("p", subject.rubric_id, rubric),
+        score_row(subject, "x", score, judged=0.5),
+    ]
+    assert query(tmp_path, rows, "SELECT lowest, highest FROM score_ranges") == [(0.25, 0.5)]

@@ -10,14 +10,20 @@ WITH penalised AS (
     SEMI JOIN (FROM criteria WHERE share < 0) USING (experiment, rubric_id)
     JOIN criteria USING (experiment, rubric_id, criterion_id)
     GROUP BY experiment, rubric_id, candidate
+), totals AS (
+    -- Below 1 where a branch has only children that weigh 0.
+    SELECT experiment, rubric_id, round(sum(greatest(share, 0)), 12) AS total
+    FROM criteria GROUP BY ALL
 ), earned AS (
-    SELECT s.*, coalesce(score, 0) * if(errors = 'exclude', judged_share, 1) AS earned,
+    SELECT s.*, (1 - judged_share) * if(code_only, 1, coalesce(total, 1)) AS unjudged,
+        coalesce(score, 0) * if(errors = 'exclude', 1 - unjudged, 1) AS earned,
         score IS NOT NULL AND judged_share >= coalesce(min_judged, 0) AS ranked
     FROM scores s LEFT JOIN experiments USING (experiment)
+    LEFT JOIN totals USING (experiment, rubric_id)
 )
 SELECT experiment, paper, rubric_id, candidate, synthetic, score, judged_share,
     greatest(0, coalesce(lowest, earned)) AS lowest,
-    greatest(0, least(1, coalesce(highest, earned + (1 - judged_share)))) AS highest, ranked
+    greatest(0, least(1, coalesce(highest, earned + unjudged))) AS highest, ranked
 FROM earned LEFT JOIN penalised USING (experiment, rubric_id, candidate);
 
 COMMENT ON VIEW score_ranges IS
