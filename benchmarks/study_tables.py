@@ -32,8 +32,8 @@ PAIRED = """SELECT 'grounded minus ' || b.setting, metric, a.value - b.value
     ORDER BY ALL"""
 SHAPES = """SELECT setting, paper, count(*) AS criteria, avg(len(string_split(text, ' '))) AS words,
         avg((weight >= 4)::INT) FILTER (scale = 'importance') AS at_4_or_5,
-        sum(share) FILTER (category = 'Code Development') AS code,
-        sum(share) FILTER (category = 'Result Analysis') AS results
+        sum(if(category = 'Code Development', share, 0)) AS code,
+        sum(if(category = 'Result Analysis', share, 0)) AS results
     FROM criteria JOIN rubrics USING (experiment, paper, rubric_id)
     WHERE experiment = 'frontier' GROUP BY ALL ORDER BY ALL"""
 TURNED = """SELECT setting, paper, avg((len(worse) > 0)::INT) * any_value(original_score)
