@@ -77,6 +77,10 @@ def judge(
     criteria = with_categories(_rubric(rubric))
     criteria = scoring.code_only(criteria) if code_only else criteria
     files = repository if isinstance(repository, Repository) else read_repository(Path(repository))
+    if not isinstance(repository, Repository):
+        exchange = _file(model.exchange) if isinstance(model, Model) else None
+        ours = _project(project).responses, exchange, _file(rubric)
+        files = files.without(ours, Path(repository))
     text = paper if paper is None or isinstance(paper, Paper) else read_paper(Path(paper))
     choices = {
         "code_only": code_only,
@@ -111,7 +115,7 @@ def audit(
     from rubric_assets.tasks.auditing import Subject, audit_once
 
     given = None if rubric is None else _rubric(rubric)
-    subject = Subject(fspath(paper), fspath(repository), commit, given)
+    subject = Subject(fspath(paper), fspath(repository), commit, given, _file(rubric))
     work = "audit", subject.paper, subject.repository, commit, given and rubric_digest(given)
     config, session = _calling(model, project, work)
     if config is None:
@@ -204,6 +208,10 @@ def _rubric(given: Rubric | File) -> Rubric:
         return read_rubric(Path(given))
     validate(given, "the rubric")
     return given
+
+
+def _file(given: Rubric | File | None) -> Path | None:
+    return None if given is None or isinstance(given, Rubric) else Path(given)
 
 
 def _outcome(document: dict[str, Any], rows: str) -> Outcome:

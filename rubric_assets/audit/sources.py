@@ -33,11 +33,11 @@ def fetch_paper(source: str, downloads: Path) -> Paper:
 
 
 def fetch_repository(
-    source: str, commit: str | None = None, ours: Iterable[Path] = ()
+    source: str, commit: str | None = None, ours: Iterable[Path | None] = ()
 ) -> tuple[Repository, Origin]:
     """`ours` are the audit's own files and folders, which may lie inside the repository."""
     if is_on_disk(source) and not commit:
-        repository = _without(read_repository(Path(source)), Path(source), ours)
+        repository = _evidence_in(Path(source), source, ours)
         return repository, origin_of_folder(Path(source), repository)
     if not is_on_disk(source) and not _GIT_URL.match(source):
         raise InputError(f"{source}: no such file or folder, and not a git URL")
@@ -48,22 +48,15 @@ def fetch_repository(
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "repository")
         exact = checkout(url, commit or "HEAD", folder)
-        repository = replace(read_repository(folder), name=name)
+        repository = replace(_evidence_in(folder, source, ours), name=name)
         return repository, origin_of_checkout(url, exact, folder, repository)
 
 
-def _without(repository: Repository, folder: Path, ours: Iterable[Path]) -> Repository:
-    """Run inside the repository, an audit would read its own replies and pay for all again."""
-    root = folder.resolve()
-    inside = (path.resolve() for path in ours if path.resolve().is_relative_to(root))
-    prefixes = tuple(f"{path.relative_to(root).as_posix()}/" for path in inside)
-    files = {
-        path: text
-        for path, text in repository.files.items()
-        if not f"{path}/".startswith(prefixes) and not is_statement(path, text)
-    }
-    skipped = (s for s in repository.skipped if not f"{s.path}/".startswith(prefixes))
-    return replace(repository, files=files, skipped=tuple(skipped))
+def _evidence_in(folder: Path, source: str, ours: Iterable[Path | None]) -> Repository:
+    """Run inside the repository, an audit would cite its own rubric, and pay for all again."""
+    repository = read_repository(folder).without(ours, Path(source))
+    files = {path: text for path, text in repository.files.items() if not is_statement(path, text)}
+    return replace(repository, files=files)
 
 
 def is_statement(name: str, text: str) -> bool:

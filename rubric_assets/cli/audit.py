@@ -58,9 +58,8 @@ def audit(
         raise click.UsageError("name the model that audits with --model, such as --model gpt-5.4")
     out = out or ([] if as_json else [_DEFAULT_OUT])
     rubric = read_rubric(rubric_file) if rubric_file else None
-    rubric, statement = asyncio.run(
-        audit_once(Subject(paper, repo, commit, rubric), model, out, Project(), open_session, note)
-    )
+    subject = Subject(paper, repo, commit, rubric, rubric_file)
+    rubric, statement = asyncio.run(audit_once(subject, model, out, Project(), open_session, note))
     if as_json:
         print_json(asdict(statement))
     else:

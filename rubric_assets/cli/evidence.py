@@ -50,7 +50,7 @@ def evidence(
     if judge.notice:
         note(judge.notice)
     paper = read_paper(paper_file) if paper_file else None
-    repository = read_candidate(repo)
+    repository = read_candidate(repo, rubric_file)
     note_skipped(judge.left_out(repository))
     cases = judge.cases(rubric, repository, paper)
     shown = [
@@ -82,11 +82,12 @@ def _print_places(shown: list[dict[str, Any]], said_once: bool) -> None:
         before = places
 
 
-def read_candidate(path: Path) -> "Repository":
-    """Read it, and list what was skipped."""
+def read_candidate(path: Path, *ours: Path | None) -> "Repository":
+    """Read it without the command's own files, and list what was skipped."""
     from rubric_assets.corpus.candidates import read_repository
+    from rubric_assets.project import Project
 
-    repository = read_repository(path)
+    repository = read_repository(path).without([Project().responses, *ours], path)
     note_skipped(repository.skipped)
     return repository
 

@@ -111,7 +111,7 @@ def judge(
     if options.code_only:
         rubric = code_only(rubric, str(rubric_file))
     paper = read_paper(paper_file) if paper_file else None
-    repository = read_candidate(repo)
+    repository = read_candidate(repo, rubric_file, out, model.exchange if model else None)
     judge, judgments = asyncio.run(
         grading.judge_once(options, model, rubric, repository, paper, open_session, note)
     )

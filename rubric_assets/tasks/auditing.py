@@ -24,6 +24,7 @@ class Subject:
     repository: str
     commit: str | None
     rubric: Rubric | None
+    rubric_file: Path | None
 
 
 async def audit_once(
@@ -39,7 +40,7 @@ async def audit_once(
         _check_free(path)
     downloads = project.warehouse / "downloads"
     paper = sources.fetch_paper(subject.paper, downloads)
-    ours = [project.responses, downloads, *filter(None, [config.exchange]), *out]
+    ours = [project.responses, downloads, config.exchange, subject.rubric_file, *out]
     repository, origin = sources.fetch_repository(subject.repository, subject.commit, ours)
     async with open_session() as session:
         model = session.model(config, stage="audit", paper=paper.id)

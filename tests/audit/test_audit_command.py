@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
+from rubric_assets import api
 from rubric_assets.audit.formulas import readable
 from rubric_assets.audit.markdown import as_markdown
 from rubric_assets.audit.origin import Origin
@@ -63,6 +64,30 @@ def test_run_inside_the_repository_it_pays_nothing_twice(audit, server, tmp_path
     assert server.calls == 4
     assert json.loads(first.stdout)["repository"]["modified"] is False
     assert (tmp_path / "code" / "statement.html").is_file()
+
+
+@pytest.mark.parametrize("pinned", [(), ("--commit", "HEAD")])
+def test_a_rubric_in_the_repository_is_no_evidence(audit, server, tmp_path, pinned):
+    (tmp_path / "code/rubric.csv").write_text("criterion,importance\nWeights start at zero.,3\n")
+    git(tmp_path / "code", "add", ".")
+    git(tmp_path / "code", "commit", "-m", "rubric")
+    assert audit("--rubric", "code/rubric.csv", *pinned).exit_code == 0
+    assert "train.py" in json.dumps(server.requests)
+    assert "rubric.csv" not in json.dumps(server.requests)
+
+
+def test_a_judging_inside_the_repository_reads_none_of_its_own_files(
+    rubrics, commit, server, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path / "code")
+    for weight in (3, 4):
+        rubric = f"criterion,importance\nWeights start at zero.,{weight}\n"
+        (tmp_path / "code/rubric.csv").write_text(rubric)
+        model = ("--model", "m", "--base-url", server.base_url)
+        assert rubrics("judge", "rubric.csv", ".", *model, "--out", "graded.csv").exit_code == 0
+    (tmp_path / "code/graded.csv").unlink()
+    assert api.judge("rubric.csv", ".", api.Model("m", base_url=server.base_url))["score"] == 1
+    assert server.calls == 1
 
 
 def test_a_failed_check_leaves_claims_unchecked_and_a_rerun_resumes(audit, server, tmp_path):
