@@ -1,10 +1,9 @@
 """What makes two rubrics the same."""
 
 import json
-from dataclasses import replace
 
 from rubric_assets.files import digest
-from rubric_assets.rubric.categories import with_categories
+from rubric_assets.rubric.categories import evidence_for, with_categories
 from rubric_assets.rubric.model import Branch, Rubric
 
 
@@ -21,17 +20,14 @@ def rubric_digest(rubric: Rubric) -> str:
     )
 
 
-def demands_digest(rubric: Rubric) -> str:
-    """What a judge is asked. Of the weights, that is only which criteria are penalties."""
-    criteria = (
-        replace(
-            c,
-            weight=-1 if c.weight < 0 else 1,
-            ancestors=tuple(replace(branch, weight=1) for branch in c.ancestors),
-        )
-        for c in rubric.criteria
-    )
-    return rubric_digest(replace(rubric, criteria=tuple(criteria)))
+def demands(rubric: Rubric) -> dict[str, str]:
+    """By id, a hash of what a judge is asked. Of a weight, that is only whether it is a penalty."""
+    return {
+        c.id: digest(c.text, [b.text for b in c.ancestors], evidence_for(c), c.quote, c.weight < 0)[
+            :16
+        ]
+        for c in with_categories(rubric).criteria
+    }
 
 
 def ancestors_json(ancestors: tuple[Branch, ...]) -> str:

@@ -1,4 +1,7 @@
-"""The verdicts that a changed candidate keeps from its earlier state."""
+"""The verdicts that outlast a change to the candidate, or to other criteria of the rubric."""
+
+import re
+from dataclasses import replace
 
 from pydantic import BaseModel, ValidationError
 
@@ -7,13 +10,15 @@ from rubric_assets.errors import InputError
 from rubric_assets.files import digest, write_atomic
 from rubric_assets.judging.changes import Earlier, file_marks, unaffected
 from rubric_assets.judging.verdicts import Judgment
-from rubric_assets.rubric.identity import demands_digest
+from rubric_assets.rubric.identity import demands
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.study.cell import Paid
 from rubric_assets.study.paid_work import Verdicts
 from rubric_assets.study.saving import load_work
 from rubric_assets.study.study import Study
 from rubric_assets.warehouse.store import Address, PaidRecord
+
+_VERSION = re.compile(r"@v\d+(?= on )")
 
 
 class _Carried(BaseModel):
@@ -31,7 +36,7 @@ def carried_verdicts(
     remember: bool,
 ) -> Earlier:
     """They decide which requests are sent, so a replay needs them: they lie with the replies."""
-    readings = paid.readings | {"rubric": demands_digest(case[0])}
+    readings = paid.readings | {"rubric": digest(demands(case[0]))}
     name = digest(readings, paid.choices(study.spec), paid.method)
     path = study.project.responses / "carried" / f"{name}.json"
     try:
@@ -39,22 +44,38 @@ def carried_verdicts(
     except ValidationError:
         raise InputError(f"{path}: the file is damaged. Restore it, or delete it") from None
     except FileNotFoundError:
-        carried = _Carried()
         records = () if study.mode.offline else study.store.paid_records(address)
-        if record := next(
-            (r for r in records if r.key == key and _is_earlier(study, r, paid)), None
-        ):
+        latest: dict[str, PaidRecord] = {}
+        for record in (each for each in records if _is_earlier(study, each, key, paid)):
+            latest.setdefault(record.key, record)
+        kept: dict[str, Judgment] = {}
+        # Its own verdicts count before those of the rubric's other versions.
+        for record in sorted(latest.values(), key=lambda each: each.key == key):
             work = load_work(study, record, Verdicts)
-            carried.judgments += unaffected(*case, Earlier(work.judgments, work.marks)).values()
+            kept |= unaffected(*case, Earlier(_of_same_demands(work, case[0]), work.marks))
+        carried = _Carried(judgments=list(kept.values()))
         if remember and not study.mode.offline:
             write_atomic(path, carried.model_dump_json())
     return Earlier(carried.judgments, file_marks(case[1]))
 
 
-def _is_earlier(study: Study, record: PaidRecord, paid: Paid[Verdicts]) -> bool:
-    """Only the candidate differs."""
+def _is_earlier(study: Study, record: PaidRecord, key: str, paid: Paid[Verdicts]) -> bool:
+    """Of the same rubric in any version, by the same judge, on the same paper."""
+    if _VERSION.sub("", record.key, 1) != _VERSION.sub("", key, 1):
+        return False
     differing = {
         name for name, reading in paid.readings.items() if record.readings[name] != reading
     }
     same_judge = digest(record.inputs["choices"]) == digest(paid.choices(study.spec))
-    return same_judge and record.method == paid.method and differing == {"candidate"}
+    is_changed = bool(differing) and "paper" not in differing
+    return same_judge and record.method == paid.method and is_changed
+
+
+def _of_same_demands(work: Verdicts, rubric: Rubric) -> list[Judgment]:
+    """Under today's ids, which may be mere row numbers."""
+    by_demand = {work.demands.get(j.criterion_id): j for j in work.judgments}
+    return [
+        replace(by_demand[demand], criterion_id=id_)
+        for id_, demand in demands(rubric).items()
+        if demand in by_demand
+    ]

@@ -14,6 +14,7 @@ from rubric_assets.judging.judge import Judge
 from rubric_assets.judging.options import JudgeOptions
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
+from rubric_assets.rubric.identity import demands
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.scoring import code_only, score
 from rubric_assets.spec.model import Spec
@@ -104,9 +105,10 @@ class PaperJudging:
             judged = await self.judge(session).judge(
                 rubric, repository, self.paper, earlier=earlier
             )
-            return replace(
-                Verdicts.of(rubric, judged), marks=dict(earlier.marks) if earlier else {}
-            )
+            work = Verdicts.of(rubric, judged)
+            if earlier:
+                return replace(work, marks=dict(earlier.marks), demands=demands(rubric))
+            return work
 
         return self.key(stored.row.rubric_id, candidate), Paid(
             Verdicts,

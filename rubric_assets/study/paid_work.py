@@ -25,6 +25,8 @@ class Verdicts:
     judgments: list[Judgment]
     marks: dict[str, str] = field(default_factory=dict)
     """Of the files, for a judge that keeps the verdicts which a change cannot affect."""
+    demands: dict[str, str] = field(default_factory=dict)
+    """Of the criteria, for the same judge."""
 
     @classmethod
     def of(cls, rubric: Rubric, judgments: Sequence[Judgment]) -> "Verdicts":

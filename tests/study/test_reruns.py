@@ -255,3 +255,41 @@ def test_a_review_that_is_undone_and_made_anew_is_judged_by_its_new_branches(tmp
         small.compute()
         assert heading in json.dumps(endpoint.requests)
     assert small.column("SELECT key FROM cells WHERE outdated") == []
+
+
+def test_only_edited_criteria_are_asked_again_of_the_judge_that_reads(tmp_path, endpoint):
+    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
+    small.use_endpoint(endpoint, [])
+    small.change(version=2)
+    file = small.papers / FIRST / "rubric.json"
+
+    def naming_the_step(body):
+        steps = re.findall(r"(?m)^Criterion (\d+) .*Step (\d+)", body["messages"][-1]["content"])
+        findings = ({"criterion": int(n), "reasoning": f"Step {step}."} for n, step in steps)
+        said = {"finding": "absent", "verdict": "fail"}
+        return json.dumps({"rulings": [each | said for each in findings]})
+
+    def n_asked():
+        endpoint.requests.clear()
+        small.compute()
+        assert small.sql(
+            """SELECT DISTINCT starts_with(text, rtrim(reasoning, '.') || ' ')
+            FROM judgments JOIN criteria USING (rubric_id, criterion_id)"""
+        ) == [(True,)]
+        return sum(len(asked_in(body)) for body in endpoint.requests)
+
+    endpoint.respond = naming_the_step
+    file.write_text(json.dumps([f"Step {n} is implemented." for n in range(6)]))
+    assert n_asked() == 6
+    file.write_text(json.dumps([f"Step {n} is implemented." for n in (9, 5, 4, 2, 1)]))
+    assert n_asked() == 1
+
+    (reference,) = all_rubrics(small.study(), FIRST)
+    first, *rest = (rubric := reference.load()).criteria
+    revised = replace(rubric, criteria=(replace(first, text="Step 7 is coded."), *rest))
+    review = {"source": "s.xlsx", "parent_id": reference.row.rubric_id, "version": 2}
+    store(small.project.reviews / "small" / FIRST, ReviewedRubric(**review, rubric=revised))
+    assert n_asked() == 1
+
+    shutil.rmtree(small.project.results)
+    assert n_asked() == 0
