@@ -138,7 +138,7 @@ def _summarize(done: "ImportedRubric | ImportedVerdicts", say: Callable[[str], N
             )
     else:
         is_new = done.n_new > 0
-        summary = f"{done.n_corrected} verdicts corrected, {done.n_confirmed} confirmed"
+        summary = f"{done.n_corrected} verdicts changed, {done.n_confirmed} confirmed"
         if done.n_notes_ignored:
             note(f"{done.n_notes_ignored} notes were not stored: change or confirm their verdicts")
     say(f"{done.rubric_id}: {summary}.")

@@ -1,6 +1,7 @@
 """Rubrics or their verdicts, from the published database, as rows for a reviewer."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rubric_assets.errors import InputError
@@ -31,9 +32,16 @@ _SHOWN_CHARACTERS = 4000
 def rubric_rows(project: Project, results: Published, row: RubricRow) -> list[SheetRow]:
     subject, rubric = _subject(project, results, row), results.rubric(row)
     stored = (r for folder in subject.folders(project) for r in reviewed_rubrics(folder))
-    conflicts = {rubric_digest(r.rubric): r.conflicts for r in stored}.get(rubric_digest(rubric))
+    # By version too, as the published one has today's categories and the writer's quotes.
+    version, content = name_and_version(row.rubric_id), rubric_digest(rubric)
+    conflicts = [
+        r.conflicts
+        for r in stored
+        if (name_and_version(r.parent_id)[0], r.version) == version
+        or rubric_digest(r.rubric) == content
+    ]
     own = {each.category: each.category_evidence for each in results.rows(CategoryRow)}
-    return rubric_sheet(subject, rubric, conflicts or [], own)
+    return rubric_sheet(subject, rubric, conflicts[-1] if conflicts else [], own)
 
 
 def verdict_rows(
@@ -78,7 +86,7 @@ def _verdict_rows(
         results.rubric(row),
         results.citations(row),
     )
-    context, share = contexts(rubric), shares(rubric)
+    context = contexts(rubric)
     hashes = {c.candidate: c.content_hash for c in results.rows(CandidateRow, paper=row.paper)}
     name = name_and_version(row.rubric_id)[0]
     opinions = [
@@ -90,7 +98,9 @@ def _verdict_rows(
     for candidate, judgments in results.judgments(row).items():
         on_it = (o for o in opinions if o.said.is_on(candidate, {hashes[candidate]}, hashes))
         reviewed = by_criterion(on_it, rubric)
-        for criterion in (c for c in rubric.criteria if c.id in judgments):
+        judged = tuple(c for c in rubric.criteria if c.id in judgments)
+        share = shares(replace(rubric, criteria=judged))
+        for criterion in judged:
             judgment, said = judgments[criterion.id], standing(reviewed.get(criterion.id, ()))
             doubt, why = _doubt(judgment, said)
             origin = VerdictOrigin(
@@ -103,6 +113,7 @@ def _verdict_rows(
                 candidate_hash=hashes[candidate],
                 verdict=judgment.verdict,
                 reviews=tuple(map(str, said)),
+                n_earlier=len(reviewed.get(criterion.id, ())),
             )
             shown = {
                 "reviews": "\n".join(f"{each}. {each.said.note}".strip() for each in said),

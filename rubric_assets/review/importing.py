@@ -115,10 +115,14 @@ class _Importer:
             copies = [r for r in line if r.exported_from == subject.rubric_id]
             own = next((r for r in reversed(copies) if r.reviewer == self.reviewer), None)
             is_edited = bool(own) or rubric_digest(sheet) != exported
-            is_behind = line and rubric_digest(line[-1].rubric) != exported
+            is_behind = (
+                line and line[-1].version != version and rubric_digest(line[-1].rubric) != exported
+            )
             if is_behind and is_edited and (own is not line[-1] or line[-1].sheet):
                 review = self._merged(review, line, own, exported)
-            same = line[-1] if line and _same(line[-1].rubric, review.rubric) else None
+            same = line[-1] if line else None
+            if same and (is_edited or is_behind) and not _same(same.rubric, review.rubric):
+                same = None
             is_new = is_edited and not same
             if is_new:
                 store(subject.folder(self.project), review)
@@ -204,10 +208,15 @@ class _Importer:
         folder, on = subject.folder(self.project), defaultdict(list)
         for opinion in opinions_in(reviewed_verdicts(folder)):
             on[_key(opinion.said)].append(opinion)
-        own = {k: o.said for k in on for o in on[k] if o.review.reviewer == self.reviewer}
-        review = ReviewedVerdicts(
-            **self._stamp(subject), verdicts=[v for key, v in given.items() if own.get(key) != v]
-        )
+        # Sheet by sheet, or an old one's unchanged rows would undo what a later one took back.
+        own = {
+            (key, opinion.said.n_earlier): opinion.said
+            for key, opinions in on.items()
+            for opinion in opinions
+            if opinion.review.reviewer == self.reviewer
+        }
+        new = [said for key, said in given.items() if own.get((key, said.n_earlier)) != said]
+        review = ReviewedVerdicts(**self._stamp(subject), verdicts=new)
         if review.verdicts:
             store(folder, review)
         for opinion in opinions_in([review]):

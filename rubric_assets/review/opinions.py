@@ -65,7 +65,8 @@ def standing(opinions: Iterable[Opinion]) -> list[Opinion]:
     kept: list[Opinion] = []
     for new in sorted(opinions, key=lambda each: (each.version, each.review.imported_at)):
         others = (old for old in kept if old.review.reviewer != new.review.reviewer)
-        kept = [*(old for old in others if str(old) not in new.said.settles), new]
+        overruled = set(new.said.settles)
+        kept = [*(o for o in others if str(o) not in overruled or not disagree([o, new])), new]
     return kept
 
 

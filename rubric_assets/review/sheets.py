@@ -85,6 +85,7 @@ class VerdictOrigin(Origin):
     verdict: Verdict
     context: str | None = None
     reviews: tuple[str, ...] = ()
+    n_earlier: int = 0
 
 
 _ORIGIN: TypeAdapter[CriterionOrigin | VerdictOrigin] = TypeAdapter(CriterionOrigin | VerdictOrigin)
@@ -190,6 +191,7 @@ def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> Reviewe
         context=origin.context,
         parent_hash=origin.subject.parent_hash,
         settles=origin.reviews,
+        n_earlier=origin.n_earlier,
     )
 
 

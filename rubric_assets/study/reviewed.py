@@ -90,8 +90,9 @@ def reviewed_versions(study: Study, paper: str, parent: StoredRubric) -> list[Re
             c.id: {"quote": c.quote, "place": c.place} for c in original.criteria
         }
         by_id, known = {c.id: c for c in original.criteria}, study.spec.known_categories
+        saw_known = review.parent_hash in parent.cell.readings
         criteria = tuple(
-            _categorised(replace(c, **sources.get(c.id, {})), by_id.get(c.id), known)
+            _categorised(replace(c, **sources.get(c.id, {})), by_id.get(c.id), known, saw_known)
             for c in review.rubric.criteria
         )
         rubric = replace(review.rubric, criteria=criteria, notes=original.notes)
@@ -101,11 +102,12 @@ def reviewed_versions(study: Study, paper: str, parent: StoredRubric) -> list[Re
 
 
 def _categorised(
-    criterion: Criterion, original: Criterion | None, categories: OwnCategories
+    criterion: Criterion, original: Criterion | None, categories: OwnCategories, saw_known: bool
 ) -> Criterion:
     """By the spec's categories as they are now, unless the reviewer chose a built-in one."""
     if original and original.evidence:
-        stated = as_category(original.category) == criterion.category
+        # Before it was declared, an own category such as Results was read as a built-in one.
+        stated = not saw_known and as_category(original.category) == criterion.category
         if stated or criterion.category_inferred or not criterion.category:
             names = ("category", "category_inferred", "evidence")
             return replace(criterion, **{name: getattr(original, name) for name in names})

@@ -179,3 +179,48 @@ def test_many_papers_are_reviewed_and_exported_at_once(study, review, rubrics, t
     refused = export("--format", "nlpcc")
     assert (refused.exit_code, len(json.loads(refused.stdout)["files"])) == (1, 3)
     assert SECOND in refused.stderr
+
+
+def test_a_reviewer_may_choose_the_built_in_category_that_an_own_one_resembles(study, review):
+    (study.papers / FIRST / "rubric.csv").write_text(
+        "criterion,importance,category\nIt is faster.,5,Results\nIt is stabler.,1,Results\n"
+    )
+    study.change(generate={"settings": []}, categories={"Results": {"evidence": "result"}})
+    study.compute()
+    review(f"{FIRST}/reference", category="Result Analysis")
+    study.compute()
+    categories = "SELECT category FROM criteria WHERE rubric_id LIKE '%@v2' ORDER BY position"
+    assert study.column(categories) == ["Result Analysis", "Results"]
+
+
+def test_a_conflict_is_shown_and_settled_though_a_quote_was_edited(study, rubrics, tmp_path):
+    (study.papers / FIRST / "rubric.csv").write_text(
+        "criterion,importance,quote\nIt restarts.,5,We restart\nIt plots.,1,We plot\n"
+    )
+    study.change(generate={"settings": []})
+    study.compute()
+    rubrics("review", "export", "small", "--out", "s.csv")
+    text = (tmp_path / "s.csv").read_text("utf-8-sig")
+    for name, weight in {"ann.csv": 3, "bo.csv": 4}.items():
+        edited = text.replace("restarts.,5", f"restarts.,{weight}").replace("We plot", "See 2")
+        (tmp_path / name).write_text(edited)
+        rubrics("review", "import", name)
+    study.compute()
+    assert "Conflict" in notices(study)[0]
+
+    rubrics("review", "export", "small", "--out", "merged.csv")
+    assert "bo.csv says weight 4" in (tmp_path / "merged.csv").read_text("utf-8-sig")
+    rubrics("review", "import", "merged.csv")
+    study.compute()
+    assert notices(study) == []
+
+
+def test_a_sheet_gives_shares_of_the_code_only_score(study, rubrics, tmp_path):
+    (study.papers / FIRST / "rubric.csv").write_text(
+        "criterion,importance,category\nIt restarts.,3,code\nIt plots.,1,code\nIt wins.,4,result\n"
+    )
+    study.change(generate={"settings": []}, judge={"model": "grader", "code_only": True})
+    study.compute()
+    rubrics("review", "export", "small", "--verdicts", "--out", "s.csv")
+    rows = csv.DictReader((tmp_path / "s.csv").read_text("utf-8-sig").splitlines())
+    assert sorted(float(row["share"]) for row in rows) == [0.25, 0.75]

@@ -269,3 +269,25 @@ def test_a_conflict_of_verdicts_lasts_until_someone_who_saw_it_decides(project, 
 def test_a_missing_verdict_outranks_a_sure_one_of_more_weight(export):
     rows = export(FLAT, "--limit", "2")
     assert [(row["id"], row["why"]) for row in rows] == [("c3", "no verdict"), ("c1", "")]
+
+
+def standing_on(project, id_):
+    opinions = opinions_in(reviewed_verdicts(project.reviews / "study" / "p"))
+    return list(map(str, standing(by_criterion(opinions, RUBRICS[FLAT])[id_])))
+
+
+def test_an_old_sheet_does_not_undo_what_a_later_one_said(project, export, send_back):
+    sheets = []
+    for verdict in ("fail", "pass", "fail", "pass"):
+        sheets.append(edited(export(FLAT, "--verdicts"), c1={"verdict": verdict, "confirmed": "y"}))
+        (project.root / "out.csv").unlink()
+        assert send_back(sheets[-1])["n_new"] == 1
+    assert send_back(edited(sheets[0], c2={"confirmed": "yes"}))["n_new"] == 1
+    assert standing_on(project, "c1") == ["in.csv: pass"]
+
+
+def test_agreeing_with_a_colleague_keeps_their_word(project, export, send_back):
+    for name in ("ann.csv", "bo.csv"):
+        send_back(edited(export(FLAT, "--verdicts"), c1={"verdict": "fail"}), name)
+        (project.root / "out.csv").unlink()
+    assert standing_on(project, "c1") == ["ann.csv: fail", "bo.csv: fail"]

@@ -1,5 +1,6 @@
 -- How much of a rubric's weight lies on criteria that every candidate passes, or none does?
 -- Such criteria move all scores alike, so they cannot rank candidates. Each paper counts once.
+-- Weights are those of the whole rubric: a tree that is judged `code_only` scores by others.
 WITH by_criterion AS (
     SELECT experiment, rubric_id, criterion_id, avg((verdict = 'pass')::INT) AS pass_rate
     FROM judgments
