@@ -7,7 +7,7 @@ from rubric_assets.measures.scores import CORRELATIONS
 from rubric_assets.metrics.intervals import ALPHA
 from rubric_assets.metrics.significance import fewest_papers
 from rubric_assets.report import judges, notes, systems
-from rubric_assets.report.results import Record, Results, arm_name
+from rubric_assets.report.results import LATEST_RUBRICS, Record, Results, arm_name
 from rubric_assets.report.table import number
 
 _YARDSTICKS = {
@@ -55,8 +55,8 @@ def _on_systems(results: Results, placed: list[Record]) -> Answer:
 
 def _on_rubrics(results: Results) -> Answer:
     (made,) = results.rows(
-        """SELECT count(*) AS n, count(DISTINCT paper) AS papers, avg(n_criteria) AS size
-        FROM rubrics WHERE experiment = $1 AND n_criteria > 0"""
+        f"""SELECT count(*) AS n, count(DISTINCT paper) AS papers, avg(n_criteria) AS size
+        FROM {LATEST_RUBRICS} WHERE n_criteria > 0"""
     )
     if not made["n"]:
         return Answer("No setting can be ranked.", ["The experiment has no rubric."], "Problems")
@@ -67,9 +67,16 @@ def _on_rubrics(results: Results) -> Answer:
     return Answer(headline, [_why_unranked(results)], "Rubrics")
 
 
+def _yardstick(row: Record) -> str:
+    """What a row is called that is measured, but is no way of writing a rubric."""
+    if row["setting"] == "reference-reviewed":
+        return "the reviewed reference"
+    return _YARDSTICKS.get(row["origin"], "")
+
+
 def _on_settings(results: Results, measured: list[Record]) -> Answer:
     metric = results.metric
-    contenders = [row for row in measured if row["origin"] not in _YARDSTICKS] or measured
+    contenders = [row for row in measured if not _yardstick(row)] or measured
     best, *rivals = sorted(contenders, key=lambda row: -row[metric])
     tests = _Tests(results, best)
     sentences = [_level(results, best)]
@@ -79,15 +86,18 @@ def _on_settings(results: Results, measured: list[Record]) -> Answer:
     if beaten and len(rivals) > 1:
         sentences.append(f"It is ahead of {len(beaten)} of {len(rivals)} others beyond noise.")
     yardsticks = [row for row in measured if row not in contenders]
-    sentences += [tests.describe(row, _YARDSTICKS[row["origin"]]) for row in yardsticks]
+    sentences += [tests.describe(row, _yardstick(row)) for row in yardsticks]
     if unranked := [arm_name(row) for row in results.leaderboard if row not in measured]:
         sentences.append(f"Not ranked, for want of a defined value: {', '.join(unranked)}.")
     sentences.append(judges.dependence(results))
 
     name, title = arm_name(best), METRICS[metric].title + " correlation" * (metric in CORRELATIONS)
-    above = [row for row in yardsticks if row["origin"] == "floor" and row[metric] >= best[metric]]
-    if above:
+    above = [r for r in yardsticks if r["origin"] != "reviewed" and r[metric] >= best[metric]]
+    if any(row["origin"] == "floor" for row in above):
         headline = f"No setting beats the floor, which uses no model, on {title}."
+    elif above:
+        top = max(above, key=lambda row: row[metric])
+        headline = f"No setting beats {_yardstick(top)} ({arm_name(top)}) on {title}."
     elif not rivals:
         headline = f"{name} is the only setting measured: {title} {number(best[metric])}."
     elif len(beaten) == len(rivals):
@@ -163,7 +173,7 @@ def _level(results: Results, best: Record) -> str:
         return (
             f"{found} "
             "correlation of scores is defined: that takes three candidates of a paper whose "
-            "scores differ."
+            "scores differ, judged with the reference too."
         )
     sentence = f"Scores under {name} correlate with the reference's at {value}."
     if best["mae"] is not None:

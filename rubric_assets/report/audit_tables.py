@@ -2,7 +2,7 @@
 
 from rubric_assets.measures import RANKED_BY
 from rubric_assets.report import notes
-from rubric_assets.report.results import Results
+from rubric_assets.report.results import LATEST_RUBRICS, Results
 from rubric_assets.report.table import ARM, Column, Table, named
 from rubric_assets.warehouse.tables.mutated import RATING_CAVEAT
 
@@ -22,7 +22,8 @@ def trust(results: Results) -> Table:
     rows = results.rows(
         f"""SELECT paper, setting, model, repeat, judge, min(judged_share) AS judged_share,
             bool_and(exact) AS exact, {_pivot("figure", _TRUST)}
-        FROM trust WHERE experiment = $1 GROUP BY paper, setting, model, repeat, judge
+        FROM trust SEMI JOIN {LATEST_RUBRICS} USING (experiment, rubric_id)
+        GROUP BY paper, setting, model, repeat, judge
         ORDER BY paper, setting <> 'reference', model, setting, repeat"""
     )
     columns = [
@@ -68,13 +69,12 @@ def inapplicable(results: Results) -> Table:
 
 def lint(results: Results) -> Table:
     rows = results.rows(
-        """WITH arms AS (
-            SELECT setting, model, count(*) AS n_rubrics
-            FROM rubrics WHERE experiment = $1 GROUP BY ALL
+        f"""WITH arms AS (
+            SELECT setting, model, count(*) AS n_rubrics FROM {LATEST_RUBRICS} GROUP BY ALL
         )
         SELECT setting, model, replace(kind, '_', ' ') AS kind, n_rubrics,
             count(DISTINCT rubric_id) AS n_affected, count(*) AS n_findings
-        FROM lint_findings JOIN rubrics USING (experiment, rubric_id)
+        FROM lint_findings JOIN {LATEST_RUBRICS} USING (experiment, rubric_id)
         JOIN arms USING (setting, model)
         WHERE experiment = $1 GROUP BY ALL ORDER BY model, setting, kind"""
     )

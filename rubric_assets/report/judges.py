@@ -13,19 +13,30 @@ _BY_JUDGE = f"judge_name <> '{HEADLINE_JUDGE}', judge_name"
 def dependence(results: Results) -> str:
     """Whether the ranking of settings depends on the judge; empty where that is not known."""
     rows, names = results.of("judge_rankings", f"ORDER BY {_BY_JUDGE}, {BY_ARM}"), _names(results)
-    by_judge = charts.grouped(rows, lambda row: names[row["judge_name"]])
-    if len(by_judge) < 2 or len(rows) < 2 * len(by_judge):
-        return ""
-    if len({tuple(row["rank"] for row in own) for own in by_judge.values()}) == 1:
-        return f"All {len(by_judge)} judges rank the settings in the same order."
-    best = {
-        judge: " and ".join(arm_name(row) for row in own if row["rank"] == 1)
-        for judge, own in by_judge.items()
+    ranks = {
+        judge: {arm_name(row): row["rank"] for row in own}
+        for judge, own in charts.grouped(rows, lambda row: names[row["judge_name"]]).items()
+        if len(own) > 1
     }
+    every = list(dict.fromkeys(map(arm_name, rows)))
+    shared = [arm for arm in every if all(arm in own for own in ranks.values())]
+    if len(ranks) < 2 or len(shared) < 2:
+        return ""
+    n_ahead = {
+        judge: tuple(sum(own[other] < own[arm] for other in shared) for arm in shared)
+        for judge, own in ranks.items()
+    }
+    best = {
+        judge: " and ".join(arm for arm, n in zip(shared, own, strict=True) if not n)
+        for judge, own in n_ahead.items()
+    }
+    scope = "" if shared == every else " That is among the settings which they all take."
+    if len(set(n_ahead.values())) == 1:
+        return f"All {len(ranks)} judges rank the settings in the same order.{scope}"
     if len(set(best.values())) == 1:
-        return "The judges agree on the best setting, but not on the order of the others."
+        return f"The judges agree on the best setting, but not on the order of the others.{scope}"
     firsts = "; ".join(f"{arm} under {judge}" for judge, arm in best.items())
-    return f"Which setting comes first depends on the judge: {firsts}."
+    return f"Which setting comes first depends on the judge: {firsts}.{scope}"
 
 
 def rankings(results: Results) -> Table:
@@ -45,7 +56,8 @@ def rankings(results: Results) -> Table:
     ]
     note = (
         f"{dependence(results)} Pearson correlation with the reference's scores, with one judge "
-        "on both sides, over the papers that every judge has. Places go by the means, whether "
+        "on both sides, over the papers that every judge of a setting has. Places are among the "
+        "settings that the judge takes, and go by the means, whether "
         f"or not a gap is beyond noise. {notes.INTERVALS}"
     )
     title = "Does the ranking depend on the judge?"

@@ -9,6 +9,9 @@ from rubric_assets.measures import METRICS, RANKED_BY
 
 Record = dict[str, Any]
 BY_ARM = "setting <> 'reference', model, setting"
+LATEST_RUBRICS = """(FROM rubrics WHERE experiment = $1
+    QUALIFY version = max(version) OVER (PARTITION BY paper, setting, model, repeat))"""
+"""Without the versions that a later review replaces."""
 
 
 class Results:

@@ -1,17 +1,22 @@
+from dataclasses import fields, replace
+
 import duckdb
 import pytest
 
 from rubric_assets.metrics.options import MetricOptions
 from rubric_assets.metrics.rows import summary_rows
-from rubric_assets.report import audit_tables, study_tables
+from rubric_assets.report import audit_tables, judges, study_tables
 from rubric_assets.report.answer import find_answer
 from rubric_assets.report.cautions import find_cautions
 from rubric_assets.report.results import Results
 from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.tables.judges import JudgeRankingRow, JudgeScoreRow
+from rubric_assets.warehouse.tables.mutated import TrustFigureRow
 from rubric_assets.warehouse.tables.provenance import FailureRow, NoticeRow
-from tests.metrics.rows import experiment_row, metric_row, rubric_row
+from tests.metrics.rows import experiment_row, metric_row, rubric_row, score_row
 
 LOW, HIGH = [n / 20 for n in range(8)], [0.5 + n / 20 for n in range(8)]
+ORIGINS = {"extract": "floor", "tenth": "imported", "reference-reviewed": "reviewed"}
 # For each case, each setting's value on each paper, and words that the answer must hold.
 CASES = {
     "clear": (
@@ -35,6 +40,14 @@ CASES = {
     "undefined": ({"skill": LOW, "direct": [None]}, ["Not ranked", "value: direct."]),
     "no candidates": ({"direct": LOW}, ["Semantic F1", "compares wording only"]),
     "ingredient": ({"example": HIGH[:6], "direct": LOW[:6], "extract": LOW[:6]}, ["within noise"]),
+    "import wins": (
+        {"direct": LOW, "tenth": HIGH},
+        ["No setting beats the imported checklist (tenth)"],
+    ),
+    "reviewed reference": (
+        {"direct": LOW, "reference-reviewed": HIGH},
+        ["direct is the only setting", "trails the reviewed reference"],
+    ),
     "no reference": ({"direct": []}, ["8 rubrics for 8 papers", "No paper has a reference"]),
 }
 
@@ -42,7 +55,7 @@ CASES = {
 def case_rows(case):
     rubrics, metrics = [], []
     for setting, values in CASES[case][0].items():
-        origin = "floor" if setting == "extract" else "generated"
+        origin = ORIGINS.get(setting, "generated")
         own = [
             rubric_row(
                 str(n), setting, model="none", origin=origin, uses_example=setting == "example"
@@ -58,6 +71,32 @@ def case_rows(case):
     return [experiment_row(), *rubrics, *summary_rows(rubrics, metrics, [], MetricOptions())]
 
 
+def reviewed_twice():
+    rows = [experiment_row()]
+    for version, value in ((2, 0.9), (3, 0.2)):
+        key = {"paper": "p", "rubric_id": f"p/direct@v{version}"}
+        figure = {"value": value, "low": 0, "high": value, "n": 3, "undefined_reason": None}
+        rows += [
+            replace(rubric_row("p", "direct-reviewed", origin="reviewed", version=version), **key),
+            TrustFigureRow(**key, judge="grader", figure="rating", **figure),
+        ]
+    return rows
+
+
+def two_judges():
+    """They agree, but the second does not take the best setting."""
+    rows = [experiment_row()]
+    for name, settings in {"judge": "abc", "again": "bc"}.items():
+        score = vars(score_row(rubric_row("p", "a"), "x", 1)) | {"judge_name": name}
+        rows.append(JudgeScoreRow(**{f.name: score[f.name] for f in fields(JudgeScoreRow)}))
+        figures = {"model": "none", "low": None, "high": None, "n_papers": 1}
+        rows += [
+            JudgeRankingRow(judge_name=name, setting=s, pearson=1 / rank, rank=rank, **figures)
+            for rank, s in enumerate(settings, start=1)
+        ]
+    return rows
+
+
 @pytest.fixture(scope="module")
 def connection(tmp_path_factory):
     path = tmp_path_factory.mktemp("answers") / "db.duckdb"
@@ -69,6 +108,7 @@ def connection(tmp_path_factory):
         NoticeRow(kind="review", message="Its criterion is gone."),
     ]
     cases = {case: case_rows(case) for case in CASES} | {"troubled": troubled}
+    cases |= {"reviewed twice": reviewed_twice(), "two judges": two_judges()}
     build_database(path, [(case, row) for case, rows in cases.items() for row in rows])
     with duckdb.connect(path) as connection:
         yield connection
@@ -101,3 +141,13 @@ def test_mixed_methods_waiting_work_and_unapplied_reviews_are_said(connection):
     assert "await replies" in waiting and "Reviews" in left_out
     tables = [audit_tables.methods(results), audit_tables.notices(results)]
     assert [len(table.rows) for table in tables] == [2, 1]
+
+
+def test_trust_is_that_of_the_latest_review(connection):
+    (row,) = audit_tables.trust(Results(connection, "reviewed twice")).rows
+    assert (row["rating"], row["rating_high"]) == (0.2, 0.2)
+
+
+def test_judges_are_compared_on_the_settings_that_all_take(connection):
+    said = judges.dependence(Results(connection, "two judges"))
+    assert said.startswith("All 2 judges rank the settings in the same order. That is among")

@@ -5,6 +5,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from rubric_assets.report.build import write_report
+from rubric_assets.rubric.model import Criterion, Rubric
+from rubric_assets.warehouse.publish import build_database
+from rubric_assets.warehouse.rubric_rows import criterion_rows
+from rubric_assets.warehouse.tables.judged import JudgmentRow
+from tests.metrics.rows import candidate_row, experiment_row, paper_row, rubric_row, score_row
 from tests.report.text import MARKUP, NAME
 
 CHROMIUM = next(
@@ -153,3 +159,22 @@ def test_a_chart_is_saved_as_a_picture(page):
     with page.expect_download() as saving:
         page.locator("#figure-importance .as-png").click()
     assert Image.open(saving.value.path()).width == pytest.approx(3.2 * 300, abs=3)
+
+
+def test_a_penalty_that_is_incurred_is_what_loses_weight(browser, tmp_path):
+    row = rubric_row("p", "reference", n_criteria=3, scale="points")
+    cases = {"works": (5, "pass"), "leaks": (-2, "pass"), "cheats": (-3, "fail")}
+    rubric = Rubric(tuple(Criterion(id_, id_, case[0]) for id_, case in cases.items()), "points")
+    key = {"paper": "p", "rubric_id": row.rubric_id, "candidate": "x", "reasoning": ""}
+    rows = [
+        *(experiment_row(), paper_row("p"), candidate_row("p", "x"), row, score_row(row, "x", 0.6)),
+        *criterion_rows("p", row.rubric_id, rubric),
+        *(JudgmentRow(**key, criterion_id=i, verdict=c[1], call_ids=[]) for i, c in cases.items()),
+    ]
+    build_database(tmp_path / "db.duckdb", [("study", each) for each in rows])
+    write_report(tmp_path / "db.duckdb", "study", tmp_path / "report.html", None)
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        page.get_by_role("link", name="0.600").first.click()
+        page.get_by_label("Sort").select_option("loss")
+        expect(page.locator("dialog .item .tag")).to_have_text(["penalty", "pass", "avoided"])

@@ -1,7 +1,7 @@
 // A list of criteria that stays short: grouped by branch, sorted, searched and drawn when opened.
 // An entry is {id, label, weight, branches: [{id, text}], text, draw()}.
 const MOST_UNFOLDED = 30;
-const LOSSES = ["missed", "merged", "fail", "error"];
+const LOSSES = ["missed", "merged", "fail", "penalty", "error"];
 const ORDERS = {
   weight: ["Heaviest first", total],
   loss: ["Most weight lost first", (entries) => total(entries.filter((entry) => LOSSES.includes(entry.label)))],

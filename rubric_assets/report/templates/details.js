@@ -65,11 +65,14 @@ const possible = (score) => `${fixed(score.lowest, 2)} to ${fixed(score.highest,
 const otherView = (paper, rubric, { candidate }, as, text) =>
   styled("p", "other-view", el("a", { href: addressOf({ paper: paper.paper, rubric: rubric.rubric_id, candidate, as }) }, text));
 
+// A penalty passes when the candidate commits the fault.
+const verdictLabel = ({ share }, { verdict }) => (share < 0 && { pass: "penalty", fail: "avoided" }[verdict]) || verdict;
+
 function scoreDetails(data, paper, rubric, score) {
   const wanted = { rubric_id: rubric.rubric_id, candidate: score.candidate };
   const [judgments, citations] = [data.judgments, data.citations].map((rows) => byCriterion(rows, wanted));
   const entries = entriesOf(data, rubric, true).flatMap((entry) => judgments(entry.id).map((judgment) => ({
-    ...entry, label: judgment.verdict, judgment, citations: citations(entry.id),
+    ...entry, label: verdictLabel(entry, judgment), judgment, citations: citations(entry.id),
     draw: () => [[...entry.draw()[0], ...verdictView(judgment, citations(entry.id))]],
   })));
   const preface = rubric.n_criteria ? [
