@@ -73,9 +73,9 @@ def print_problems(summary: dict[str, Any]) -> None:
     if summary["waiting"]:
         note(f"\n{len(summary['waiting'])} results wait for replies:")
         for folder, count in summary["open_requests"].items():
-            note(
-                f"  {count} requests are open in {folder}. Answer them in replies/, and run again."
-            )
+            if count:
+                are = "1 request is" if count == 1 else f"{count} requests are"
+                note(f"  {are} open in {folder}. Answer in replies/, and run again.")
     if summary["stopped"]:
         note(
             "\nThe run stopped, so the results are partial. Fix the cause and run again to resume."
@@ -100,16 +100,17 @@ def _has_fewer_papers(row: dict[str, Any], figure: str) -> bool:
 def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
     rows, spec, figures = summary["leaderboard"], study.spec, _figures(study)
     judges = ", ".join(sorted({row["judge"] for row in rows if row["judge"]}))
-    judged = min(
-        (row["judged_share"] for row in rows if row["judged_share"] is not None), default=1
-    )
+    shares = [row["judged_share"] for row in rows if row["judged_share"] is not None]
+    judged = f"verdicts on {min(shares):.1%} of the weight" if shares else "no verdict yet"
+    if shares and (summary["waiting"] or summary["stopped"] or summary["failures"]):
+        judged += " behind these figures, which leave out the work that is not done"
     has_gaps = any(row[figure] is None for row in rows for figure in figures)
     return [
-        f"Judge: {judges}, with verdicts on {judged:.1%} of the weight." if judges else None,
+        f"Judge: {judges}, with {judged}." if judges else None,
         "`extract` uses no model: it is the floor that a model has to beat."
         if any(row["origin"] == "floor" for row in rows)
         else None,
-        "A dash: no reference rubric, no candidates, or scores that do not vary."
+        "A dash: no reference rubric, too few judged candidates, or scores that do not vary."
         if has_gaps
         else None,
         "In brackets: the papers behind a figure that the others do not have."
@@ -117,6 +118,9 @@ def _remarks(study: Study, summary: dict[str, Any]) -> list[str | None]:
         else None,
         f"Left out of the means: {study.skill_paper}, which supplied the skill."
         if study.skill_paper in study.papers
+        else None,
+        "The view `trust` and the report say which damage each rubric noticed."
+        if spec.trust
         else None,
         f"{summary['check_warnings']} checks warn; see the table check_results."
         if summary["check_warnings"]

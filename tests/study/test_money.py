@@ -3,7 +3,7 @@ from itertools import chain, repeat
 
 import pytest
 
-from tests.support.projects import FIRST, is_judging, respond
+from tests.support.projects import FIRST, SmallProject, is_judging, respond
 
 SCORES = "SELECT rubric_id, candidate, score FROM scores ORDER BY ALL"
 
@@ -92,3 +92,12 @@ def test_g_eval_is_planned_with_its_samples_and_asks_again_for_a_digit(small, en
     small.compute()
     assert planned["calls_low"] < planned["calls_high"] == endpoint.calls - 1
     assert set(small.column("SELECT score FROM scores WHERE rubric_id LIKE '%/g-eval'")) == {0, 1}
+
+
+def test_a_run_that_waits_for_its_first_verdicts_claims_none(tmp_path, rubrics):
+    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
+    grader = {"model": "m", "provider": "files", "exchange": "../exchange"}
+    small.change(version=2, models={"grader": grader}, judge={"model": "grader"})
+    result = rubrics("run", small.spec_path)
+    assert result.exit_code == 3
+    assert "Judge: m, with no verdict yet." in result.stdout
