@@ -7,6 +7,7 @@ from rubric_assets.errors import InputError
 
 _PARTS = ("specs", "dagster_home/dagster.yaml", "warehouse/queries")
 _GITIGNORE = """\
+/exchange/
 /dagster_home/*
 !/dagster_home/dagster.yaml
 /warehouse/*
