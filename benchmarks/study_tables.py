@@ -24,7 +24,8 @@ TWICE = """WITH pairs AS (
         SELECT paper, a.score AS first, b.score AS second
         FROM judge_scores a JOIN judge_scores b USING (experiment, paper, rubric_id, candidate)
         WHERE experiment = 'frontier' AND a.judge_name = 'judge' AND b.judge_name = 'again')
-    SELECT list(first) AS first, list(second) AS second FROM pairs GROUP BY paper"""
+    SELECT list(first) AS first, list(second) AS second FROM pairs
+    WHERE first - second IS NOT NULL GROUP BY paper HAVING count(*) > 2"""
 PAIRED = """SELECT 'grounded minus ' || b.setting, metric, a.value - b.value
     FROM paper_metrics a JOIN paper_metrics b USING (experiment, paper, metric)
     WHERE experiment = 'frontier' AND a.setting = 'grounded' AND b.setting <> 'grounded'
