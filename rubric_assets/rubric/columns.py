@@ -39,7 +39,7 @@ def _doubt_unused_numbers(every: Sequence[Entry], account: Account) -> None:
     if weighs_by_score and tops:
         account.warnings.append(
             f"score is out of {max(tops):g}, but as the only number it is read as the importance; "
-            "if it is what was awarded, add a column `Points`"
+            "if it is what was awarded, add a column `Weight`"
         )
     for name in sorted(filled - {*fields.WEIGHT, *fields.ID, *fields.PARENT, "awarded"}):
         numbers = [as_number(as_text(e.fields.get(name)).removesuffix("%")) for e in every]

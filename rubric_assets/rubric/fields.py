@@ -96,11 +96,14 @@ _QUALIFIED_POINTS = re.compile(
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class MarkScale:
-    """What a table's header says that its marks are out of. The table's rows share one."""
+    """What a table's header says that its marks are out of."""
 
+    header: str
     top: float
+    may_be_total: bool
+    """`Score (out of 100)` may name the sum over all rows."""
 
 
 @dataclass

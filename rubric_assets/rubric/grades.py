@@ -29,7 +29,7 @@ def read_grades(parsed: Parsed, rubric: Rubric, where: str) -> Grades:
     grades, problems = Grades(), []
     if (name := verdict_field(leaves)) is None:
         return grades
-    marks = marks_out_of(leaves, [criterion.weight for criterion in rubric.criteria])
+    marks = marks_out_of(leaves, [criterion.weight for criterion in rubric.criteria], where)
     for leaf, criterion, (awarded, maximum) in zip(leaves, rubric.criteria, marks, strict=True):
         grade = _awarded(awarded, maximum) if name == "awarded" else _verdict(leaf, name)
         if grade is None:

@@ -126,15 +126,21 @@ def test_one_number_like_a_weight_gets_a_warning(saved, caplog):
         ("Criterion,Max points,Score\na,9,6\nb,1,1", 0.7),
         ("Criterion,Points,Score\na,30,10/10\nb,70,5/10", 0.65),
         ("Criterion,Weight,Score\na,30,4 out of 4\nb,70,1 / 2", 0.65),
-        ("Criterion,Points,Score (out of 10)\na,30,10\nb,70,5", 0.65),
+        ("Criterion,Points,Score\na,1,.5/1\nb,1,1/1", 0.75),
+        ("Criterion,Weight,Score (out of 10)\na,30,10\nb,70,5", 0.65),
         ("Criterion,Weight,Points earned (max. 10)\na,30,10\nb,70,5", 0.65),
         ("Criterion,Weight,Score (0-4)\na,30,1\nb,70,1", 0.25),
         ("Criterion,Weight,Score (0/1/2)\na,30,2\nb,70,1", 0.65),
-        ("Criterion,Points,Score (2025/26)\na,9,6\nb,1,1", 0.7),
         ("Criterion,Weight,Score (0-1)\na,30,1\nb,70,0", 0.3),
-        ("Criterion,Max points,Score (1 to 5)\na,30,5\nb,70,1", 0.44),
-        ("Criterion,Points,Score (%)\na,300,100\nb,700,50", 0.65),
-        ("Criterion,Weight (%),Score (%)\na,30,100\nb,70,50", 0.65),
+        ("Criterion,Weight,Score (1 to 10)\na,5,4\nb,5,4", 0.4),
+        ("Criterion,Weight (%),Score (%)\na,50,45\nb,50,45", 0.45),
+        ("Criterion,Weight,Max,Score (0-10)\na,1,10,10\nb,1,4,2", 0.75),
+        ("Criterion,Max points,Score (0-10)\na,10,10\nb,10,5", 0.75),
+        ("Criterion,Max points,Score (/100)\na,33.3,33.3\nb,66.6,66.6", 1),
+        *(
+            (f"Criterion,Points,Score ({remark})\na,9,6\nb,1,1", 0.7)
+            for remark in ("2025/26", "3/15/2026", "20% of grade", "weeks 1-12")
+        ),
         ("Criterion,Points,Score (out of 100)\na,30,30\nb,70,35\nTotal,100,65", 0.65),
         ("Criterion,Points,Score\na,9,9/9\nb,1,0", 0.9),
         ("Criterion,Weight,Max,Score\na,80%,4,2\nb,20%,4,4", 0.6),
@@ -147,6 +153,23 @@ def test_one_number_like_a_weight_gets_a_warning(saved, caplog):
 )
 def test_scores(rubrics, saved, text, expected):
     assert json.loads(rubrics("score", saved("r.csv", text), "--json").stdout)["score"] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "Criterion,Points,Score (out of 10)\na,30,10\nb,70,5",
+            "out of 10, or out of the row's 30",
+        ),
+        ("Criterion,Points,Score (%)\na,30,20\nb,70,50", "out of 100, or out of the row's 30"),
+        ("Criterion,Weight,Score (out of 10)\na,5,4\nb,5,4", "out of 10, or out of the row's 5"),
+        ("Criterion,Weight,Score (%)\na,3,1\nb,1,0", "1 may mean 100%"),
+    ],
+)
+def test_a_mark_that_could_be_out_of_two_numbers_is_not_scored(rubrics, saved, text, cause):
+    assert cause in " ".join(rubrics("score", file := saved("r.csv", text)).stderr.split())
+    assert len(read_rubric(file).criteria) == 2
 
 
 def test_partial_credit_never_passes_as_a_fail(saved):
