@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from rubric_assets.api.model import Model, configured
 from rubric_assets.api.outcomes import Outcome, Results
-from rubric_assets.corpus.candidates import read_repository
+from rubric_assets.corpus.candidates import lying_in, read_without
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.reading import read_paper
 from rubric_assets.corpus.repository import Repository
@@ -76,11 +76,12 @@ def judge(
 
     criteria = with_categories(_rubric(rubric))
     criteria = scoring.code_only(criteria) if code_only else criteria
-    files = repository if isinstance(repository, Repository) else read_repository(Path(repository))
-    if not isinstance(repository, Repository):
+    if isinstance(repository, Repository):
+        files = repository
+    else:
         exchange = _file(model.exchange) if isinstance(model, Model) else None
         ours = _project(project).responses, exchange, _file(rubric)
-        files = files.without(ours, Path(repository))
+        files = read_without(Path(repository), lying_in(Path(repository), ours))
     text = paper if paper is None or isinstance(paper, Paper) else read_paper(Path(paper))
     choices = {
         "code_only": code_only,

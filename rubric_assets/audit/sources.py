@@ -9,7 +9,7 @@ from pathlib import Path
 from rubric_assets.audit.origin import Origin, origin_of_checkout, origin_of_folder
 from rubric_assets.audit.statement import GENERATOR
 from rubric_assets.corpus.acquire.papers import add_paper
-from rubric_assets.corpus.candidates import read_repository
+from rubric_assets.corpus.candidates import lying_in, read_without
 from rubric_assets.corpus.git import checkout
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.reading import read_paper
@@ -54,7 +54,7 @@ def fetch_repository(
 
 def _evidence_in(folder: Path, source: str, ours: Iterable[Path | None]) -> Repository:
     """Run inside the repository, an audit would cite its own rubric, and pay for all again."""
-    repository = read_repository(folder).without(ours, Path(source))
+    repository = read_without(folder, lying_in(Path(source), ours))
     files = {path: text for path, text in repository.files.items() if not is_statement(path, text)}
     return replace(repository, files=files)
 

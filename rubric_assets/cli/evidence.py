@@ -84,10 +84,10 @@ def _print_places(shown: list[dict[str, Any]], said_once: bool) -> None:
 
 def read_candidate(path: Path, *ours: Path | None) -> "Repository":
     """Read it without the command's own files, and list what was skipped."""
-    from rubric_assets.corpus.candidates import read_repository
+    from rubric_assets.corpus.candidates import lying_in, read_without
     from rubric_assets.project import Project
 
-    repository = read_repository(path).without([Project().responses, *ours], path)
+    repository = read_without(path, lying_in(path, [Project().responses, *ours]))
     note_skipped(repository.skipped)
     return repository
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,9 +27,20 @@ _RECORDS = "the system's own records"
 
 
 def read_repository(path: Path) -> Repository:
+    return read_without(path, ())
+
+
+def lying_in(folder: Path, paths: Iterable[Path | None]) -> list[str]:
+    """Those that lie in the folder, relative to it."""
+    root, given = folder.resolve(), (path.resolve() for path in paths if path)
+    return [path.relative_to(root).as_posix() for path in given if path.is_relative_to(root)]
+
+
+def read_without(path: Path, absent: Sequence[str]) -> Repository:
+    """As if these files and folders were not there: a rubric or a reply is no evidence."""
     if path.is_file() and not is_archive(path):
         return _document(bare_name(path), path)
-    with _opened(path) as (entries, outside):
+    with _opened(path, absent) as (entries, outside):
         files, skipped = _read_files(path, entries)
     listed = tuple(Skipped(*item) for item in sorted((outside | skipped).items()))
     return Repository(bare_name(path), dict(sorted(files.items())), listed)
@@ -46,7 +57,7 @@ def open_repository(path: Path) -> Iterator[list[Entry]]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[list[Entry], dict[str, str]]]:
+def _opened(path: Path, absent: Sequence[str] = ()) -> Iterator[tuple[list[Entry], dict[str, str]]]:
     """The repository's own entries, and what else is there with the reason for leaving it out."""
     if not path.is_dir() and not path.is_file():
         raise InputError(f"{path}: no such file or folder")
@@ -55,7 +66,10 @@ def _opened(path: Path) -> Iterator[tuple[list[Entry], dict[str, str]]]:
         escaping = {
             e.path: OUTSIDE for e in entries if isinstance(e, Refused) and e.reason == OUTSIDE
         }
-        inside = [entry for entry in entries if entry.path not in escaping]
+        gone = tuple(f"{each}/" for each in absent if source.is_dir())
+        inside = [
+            e for e in entries if e.path not in escaping and not f"{e.path}/".startswith(gone)
+        ]
         if source.is_file():
             inside = _unwrapped(inside)
         try:

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rubric_assets.corpus import limits
-from rubric_assets.corpus.candidates import open_repository, read_repository
+from rubric_assets.corpus.candidates import lying_in, open_repository, read_repository, read_without
 from rubric_assets.errors import InputError
 from tests.corpus.builders import POINTER, PROSE, simple_pdf, tar, write, zipped
 
@@ -273,3 +273,12 @@ def test_papercoders_records_are_no_evidence_among_other_code_or_alone(tmp_path)
     repository = read_repository(tmp_path)
     assert (repository.files, len(repository.skipped)) == (code, 3)
     assert read_repository(tmp_path / "T").files == {}
+
+
+def test_own_files_are_left_out_by_their_place_on_disk(tmp_path):
+    for name in ("train.py", "results.json", "rubric.json", "../logs/agent.log"):
+        (file := (tmp_path / "submission" / name).resolve()).parent.mkdir(exist_ok=True)
+        file.write_text("{}")
+    ours = [tmp_path / "results.json", tmp_path / "submission/rubric.json", tmp_path.parent, None]
+    read = read_without(tmp_path, lying_in(tmp_path, ours))
+    assert list(read.files) == ["results.json", "train.py"]
