@@ -48,6 +48,12 @@ def file_marks(repository: Repository) -> dict[str, str]:
     return marks
 
 
+def demands(rubric: Rubric, repository: Repository) -> dict[str, str]:
+    """By criterion id, a hash of what the judge is asked. No weight is part of that."""
+    queries = zip(rubric.criteria, queries_for(rubric, repository), strict=True)
+    return {c.id: digest(q.text, q.need, q.context, q.quote)[:16] for c, q in queries}
+
+
 def unaffected(rubric: Rubric, repository: Repository, earlier: Earlier) -> dict[str, Judgment]:
     """The earlier judgments that still stand, by criterion id."""
     change = _Change(earlier.marks, file_marks(repository))

@@ -3,7 +3,7 @@
 import json
 
 from rubric_assets.files import digest
-from rubric_assets.rubric.categories import evidence_for, with_categories
+from rubric_assets.rubric.categories import with_categories
 from rubric_assets.rubric.model import Branch, Rubric
 
 
@@ -18,16 +18,6 @@ def rubric_digest(rubric: Rubric) -> str:
             for c in with_categories(rubric).criteria
         ],
     )
-
-
-def demands(rubric: Rubric) -> dict[str, str]:
-    """By id, a hash of what a judge is asked. Of a weight, that is only whether it is a penalty."""
-    return {
-        c.id: digest(c.text, [b.text for b in c.ancestors], evidence_for(c), c.quote, c.weight < 0)[
-            :16
-        ]
-        for c in with_categories(rubric).criteria
-    }
 
 
 def ancestors_json(ancestors: tuple[Branch, ...]) -> str:

@@ -9,12 +9,11 @@ from functools import cached_property, lru_cache, partial
 from rubric_assets.corpus.paper import Paper
 from rubric_assets.corpus.repository import Repository
 from rubric_assets.embedding import open_embedder
-from rubric_assets.judging.changes import Earlier
+from rubric_assets.judging.changes import Earlier, demands
 from rubric_assets.judging.judge import Judge
 from rubric_assets.judging.options import JudgeOptions
 from rubric_assets.judging.verdicts import Judgment
 from rubric_assets.llm.session import Session
-from rubric_assets.rubric.identity import demands
 from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.scoring import code_only, score
 from rubric_assets.spec.model import Spec
@@ -107,7 +106,7 @@ class PaperJudging:
             )
             work = Verdicts.of(rubric, judged)
             if earlier:
-                return replace(work, marks=dict(earlier.marks), demands=demands(rubric))
+                return replace(work, marks=dict(earlier.marks), demands=demands(rubric, repository))
             return work
 
         return self.key(stored.row.rubric_id, candidate), Paid(

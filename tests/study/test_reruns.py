@@ -279,8 +279,11 @@ def test_only_edited_criteria_are_asked_again_of_the_judge_that_reads(tmp_path, 
         return sum(len(asked_in(body)) for body in endpoint.requests)
 
     endpoint.respond = naming_the_step
-    file.write_text(json.dumps([f"Step {n} is implemented." for n in range(6)]))
+    rows = [{"id": f"c{n}", "text": f"Step {n} is implemented.", "importance": 3} for n in range(6)]
+    file.write_text(json.dumps(rows))
     assert n_asked() == 6
+    file.write_text(json.dumps(rows[::-1]))
+    assert n_asked() == 0
     file.write_text(json.dumps([f"Step {n} is implemented." for n in (9, 5, 4, 2, 1)]))
     assert n_asked() == 1
 
