@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from secrets import token_hex
 from typing import Any
 
 from rubric_assets.errors import InputError
@@ -17,9 +18,15 @@ from rubric_assets.review.opinions import (
 )
 from rubric_assets.review.published import Published, require
 from rubric_assets.review.sheets import Subject, VerdictOrigin, origin_cell, rubric_sheet
-from rubric_assets.review.stored import reviewed_rubrics, reviewed_verdicts, title_in
+from rubric_assets.review.stored import (
+    ReviewedRubric,
+    reviewed_rubrics,
+    reviewed_verdicts,
+    title_in,
+)
 from rubric_assets.rubric.grades import citations_text
 from rubric_assets.rubric.identity import rubric_digest
+from rubric_assets.rubric.model import Rubric
 from rubric_assets.rubric.scoring import shares
 from rubric_assets.warehouse.tables.inputs import CandidateRow
 from rubric_assets.warehouse.tables.judged import JudgmentRow
@@ -32,16 +39,22 @@ _SHOWN_CHARACTERS = 4000
 def rubric_rows(project: Project, results: Published, row: RubricRow) -> list[SheetRow]:
     subject, rubric = _subject(project, results, row), results.rubric(row)
     stored = (r for folder in subject.folders(project) for r in reviewed_rubrics(folder))
-    # By version too, as the published one has today's categories and the writer's quotes.
-    version, content = name_and_version(row.rubric_id), rubric_digest(rubric)
-    conflicts = [
-        r.conflicts
-        for r in stored
-        if (name_and_version(r.parent_id)[0], r.version) == version
-        or rubric_digest(r.rubric) == content
-    ]
+    review = next((r for r in reversed(list(stored)) if _is_published_as(r, row, rubric)), None)
+    if review:
+        subject = subject.model_copy(update={"review_hash": rubric_digest(review.rubric)})
     own = {each.category: each.category_evidence for each in results.rows(CategoryRow)}
-    return rubric_sheet(subject, rubric, conflicts[-1] if conflicts else [], own)
+    return rubric_sheet(subject, rubric, review.conflicts if review else [], own)
+
+
+def _is_published_as(review: ReviewedRubric, row: RubricRow, rubric: Rubric) -> bool:
+    """A number alone does not tell, as deleting a review frees it for the next."""
+    ours, theirs = (
+        [(c.id, c.text, c.weight, c.ancestors) for c in each.criteria]
+        for each in (review.rubric, rubric)
+    )
+    name = name_and_version(review.parent_id)[0]
+    is_named = (name, review.version) == name_and_version(row.rubric_id)
+    return (is_named and ours == theirs) or rubric_digest(review.rubric) == rubric_digest(rubric)
 
 
 def verdict_rows(
@@ -86,7 +99,7 @@ def _verdict_rows(
         results.rubric(row),
         results.citations(row),
     )
-    context = contexts(rubric)
+    context, export = contexts(rubric), token_hex(4)
     hashes = {c.candidate: c.content_hash for c in results.rows(CandidateRow, paper=row.paper)}
     name = name_and_version(row.rubric_id)[0]
     opinions = [
@@ -113,7 +126,7 @@ def _verdict_rows(
                 candidate_hash=hashes[candidate],
                 verdict=judgment.verdict,
                 reviews=tuple(map(str, said)),
-                n_earlier=len(reviewed.get(criterion.id, ())),
+                export=export,
             )
             shown = {
                 "reviews": "\n".join(f"{each}. {each.said.note}".strip() for each in said),

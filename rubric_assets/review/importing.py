@@ -115,9 +115,7 @@ class _Importer:
             copies = [r for r in line if r.exported_from == subject.rubric_id]
             own = next((r for r in reversed(copies) if r.reviewer == self.reviewer), None)
             is_edited = bool(own) or rubric_digest(sheet) != exported
-            is_behind = (
-                line and line[-1].version != version and rubric_digest(line[-1].rubric) != exported
-            )
+            is_behind = line and rubric_digest(line[-1].rubric) != (subject.review_hash or exported)
             if is_behind and is_edited and (own is not line[-1] or line[-1].sheet):
                 review = self._merged(review, line, own, exported)
             same = line[-1] if line else None
@@ -210,12 +208,12 @@ class _Importer:
             on[_key(opinion.said)].append(opinion)
         # Sheet by sheet, or an old one's unchanged rows would undo what a later one took back.
         own = {
-            (key, opinion.said.n_earlier): opinion.said
+            (key, opinion.said.export): opinion.said
             for key, opinions in on.items()
             for opinion in opinions
             if opinion.review.reviewer == self.reviewer
         }
-        new = [said for key, said in given.items() if own.get((key, said.n_earlier)) != said]
+        new = [said for key, said in given.items() if own.get((key, said.export)) != said]
         review = ReviewedVerdicts(**self._stamp(subject), verdicts=new)
         if review.verdicts:
             store(folder, review)

@@ -44,6 +44,8 @@ class Subject(BaseModel, frozen=True):
     rubric_id: str
     parent_hash: str | None = None
     """Of the original, where the rubric is a reviewed version; else its own."""
+    review_hash: str | None = None
+    """Of a reviewed version as it is stored. The results add quotes and today's categories."""
     title: str | None = None
     former_names: tuple[_FolderName, ...] = ()
     """Of the paper, where it has reviews under them."""
@@ -85,7 +87,7 @@ class VerdictOrigin(Origin):
     verdict: Verdict
     context: str | None = None
     reviews: tuple[str, ...] = ()
-    n_earlier: int = 0
+    export: str = ""
 
 
 _ORIGIN: TypeAdapter[CriterionOrigin | VerdictOrigin] = TypeAdapter(CriterionOrigin | VerdictOrigin)
@@ -191,7 +193,7 @@ def reviewed_verdict(entry: Entry, origin: VerdictOrigin, where: str) -> Reviewe
         context=origin.context,
         parent_hash=origin.subject.parent_hash,
         settles=origin.reviews,
-        n_earlier=origin.n_earlier,
+        export=origin.export,
     )
 
 

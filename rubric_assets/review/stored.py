@@ -62,8 +62,8 @@ class ReviewedVerdict:
     parent_hash: str | None = None
     settles: tuple[str, ...] = ()
     """What others had said, as the reviewer's sheet showed it."""
-    n_earlier: int = 0
-    """How many reviews the verdict had by the export. It tells a later sheet from an earlier."""
+    export: str = ""
+    """Tells the sheet that it came from, and its copies, from other exports."""
 
     def is_on(self, name: str, hashes: Container[str], today: Mapping[str, str]) -> bool:
         """It follows the content, unless that is still under the name that it had."""

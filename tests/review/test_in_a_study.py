@@ -224,3 +224,29 @@ def test_a_sheet_gives_shares_of_the_code_only_score(study, rubrics, tmp_path):
     rubrics("review", "export", "small", "--verdicts", "--out", "s.csv")
     rows = csv.DictReader((tmp_path / "s.csv").read_text("utf-8-sig").splitlines())
     assert sorted(float(row["share"]) for row in rows) == [0.25, 0.75]
+
+
+def test_a_sheet_of_an_undone_review_is_merged_with_the_next_of_its_number(
+    study, rubrics, tmp_path
+):
+    def export(name):
+        rubrics("review", "export", "small", "--out", name)
+        return (tmp_path / name).read_text("utf-8-sig")
+
+    def send(name, text):
+        (tmp_path / name).write_text(text)
+        rubrics("review", "import", name)
+
+    study.change(generate={"settings": []})
+    study.compute()
+    original = export("v1.csv")
+    send("ann.csv", original.replace("implemented.,5", "implemented.,4"))
+    study.compute()
+    of_ann = export("v2.csv")
+    shutil.rmtree(study.project.reviews)
+    send("cy.csv", original.replace(",The method is implemented.,", ",It restarts.,"))
+    send("bo.csv", of_ann.replace("implemented.,1", "implemented.,2"))
+    study.compute()
+    assert study.sql(
+        "SELECT text, importance FROM criteria WHERE rubric_id LIKE '%@v3' ORDER BY position"
+    ) == [("It restarts.", 5), ("A baseline is implemented.", 2)]
