@@ -10,7 +10,7 @@ import pytest
 
 from rubric_assets.corpus.acquire import paperbench
 from tests.corpus.builders import serving
-from tests.released.freeze import respond
+from tests.released.first.freeze import respond
 from tests.support.projects import DEMO
 from tests.support.server import LoopbackServer
 from tests.support.ui import free_port, wait_for

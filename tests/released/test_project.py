@@ -1,4 +1,4 @@
-"""A project that the first release made must open in this one. See freeze.py."""
+"""A project that any release made must open in this one. See freezing.py."""
 
 import json
 import shutil
@@ -7,30 +7,31 @@ from dataclasses import replace
 
 import pytest
 
+from rubric_assets import api
 from rubric_assets.cli import main
-from rubric_assets.spec.model import Spec
 from rubric_assets.study import papers
-from tests.released import freeze
-from tests.released.freeze import HERE, SPECS, rubrics, unpack
+from tests.released import freezing
+from tests.released.first.freeze import RELEASE as FIRST
+from tests.released.freezing import rubrics, sql
+from tests.released.second.freeze import RELEASE as SECOND
 from tests.support.server import LoopbackServer
 
-SURFACE = json.loads((HERE / "surface.json").read_text())
 
-
-def sql(text):
-    return rubrics("sql", text)
+@pytest.fixture(scope="module", params=[FIRST, SECOND], ids=lambda release: release.folder.name)
+def release(request):
+    return request.param
 
 
 @contextmanager
-def opened(folder):
+def opened(release, folder):
     with LoopbackServer() as server, chdir(folder):
-        unpack(folder, server.base_url)
+        release.unpack(folder, server.base_url)
         yield
         assert server.calls == 0
 
 
-def assert_frozen_figures(folder):
-    found = freeze.figures(sql)
+def assert_frozen_figures(release, folder):
+    found = release.figures()
     for table, rows in json.loads((folder / "figures.json").read_text()).items():
         # Later releases add metrics, which have no frozen value.
         if table.endswith("metrics"):
@@ -45,18 +46,18 @@ def assert_frozen_figures(folder):
 class TestAsItWasLeft:
     @pytest.fixture(scope="class")
     @staticmethod
-    def folder(tmp_path_factory):
-        with opened(folder := tmp_path_factory.mktemp("released")):
-            for name in SPECS:
+    def folder(release, tmp_path_factory):
+        with opened(release, folder := tmp_path_factory.mktemp("released")):
+            for name in release.specs:
                 rubrics("run", f"specs/{name}.yaml")
             yield folder
 
-    def test_it_gives_the_same_figures_with_no_call(self, folder):
-        assert_frozen_figures(folder)
+    def test_it_gives_the_same_figures_with_no_call(self, release, folder):
+        assert_frozen_figures(release, folder)
 
-    def test_every_column_is_there_with_its_type(self, folder):
-        found = freeze.columns(sql)
-        for table, columns in SURFACE["columns"].items():
+    def test_every_column_is_there_with_its_type(self, release, folder):
+        found = freezing.columns()
+        for table, columns in release.surface["columns"].items():
             assert set(columns) <= set(found[table]), table
 
     def test_its_sheets_are_read_and_hold_nothing_new(self, folder):
@@ -70,24 +71,25 @@ class TestAsItWasLeft:
         suffixes = {path.suffix for path in (folder / "tables").rglob("*")}
         assert {".csv", ".parquet", ".md", ".tex", ".svg"} <= suffixes
 
-    def test_every_json_key_is_there(self, folder):
-        for line, keys in SURFACE["json_keys"].items():
-            assert set(keys) <= freeze.json_keys(rubrics(*line.split())), line
+    def test_every_json_key_is_there(self, release, folder):
+        with LoopbackServer(release.respond) as server:
+            for line, keys in release.surface["json_keys"].items():
+                assert set(keys) <= freezing.keys_of(line, server), line
 
 
-def test_its_paid_work_is_taken_over_and_needs_no_replay(tmp_path):
-    with opened(tmp_path):
+def test_its_paid_work_is_taken_over_and_needs_no_replay(release, tmp_path):
+    with opened(release, tmp_path):
         shutil.rmtree("warehouse/responses/calls")
-        for name in SPECS:
+        for name in release.specs:
             assert rubrics("plan", f"specs/{name}.yaml")["calls_high"] == 0
             assert rubrics("run", f"specs/{name}.yaml", "--offline")["failures"] == []
-        assert_frozen_figures(tmp_path)
+        assert_frozen_figures(release, tmp_path)
 
 
-def test_a_paper_that_is_now_read_differently_keeps_its_paid_work(tmp_path, monkeypatch):
+def test_a_paper_that_is_now_read_differently_keeps_its_paid_work(release, tmp_path, monkeypatch):
     read_paper = papers.read_paper
     monkeypatch.setattr(papers, "read_paper", lambda p: replace(read_paper(p), addendum="More."))
-    with opened(tmp_path):
+    with opened(release, tmp_path):
         spec = tmp_path / "specs/files.yaml"
         (tmp_path / "none").mkdir()
         spec.write_text(spec.read_text() + "imports: {later: {path: ../none}}\n")
@@ -95,12 +97,13 @@ def test_a_paper_that_is_now_read_differently_keeps_its_paid_work(tmp_path, monk
         assert planned["calls_high"] == 0 < planned["outdated"]
 
 
-def test_the_responses_alone_replay_it_offline(tmp_path):
-    with opened(tmp_path):
+def test_the_responses_alone_replay_a_version_1_spec_offline(tmp_path):
+    release = FIRST
+    with opened(release, tmp_path):
         shutil.rmtree("warehouse/results")
-        for name in SPECS:
+        for name in release.specs:
             rubrics("run", f"specs/{name}.yaml", "--offline")
-        assert_frozen_figures(tmp_path)
+        assert_frozen_figures(release, tmp_path)
         written = sql("SELECT rubric_id, call_ids[1] AS id FROM rubrics WHERE experiment = 'main'")
         judged = sql(
             "SELECT experiment, call_ids FROM judgments WHERE candidate = 'complete' AND "
@@ -118,13 +121,18 @@ def test_the_responses_alone_replay_it_offline(tmp_path):
     ]
 
 
-def test_every_command_has_its_flags_and_their_choices():
-    found = dict(freeze.flags(main))
-    for command, flags in SURFACE["flags"].items():
+def test_every_command_has_its_flags_and_their_choices(release):
+    found = dict(freezing.flags(main))
+    for command, flags in release.surface["flags"].items():
         for flag, choices in flags.items():
             assert set(choices) <= set(found[command][flag]), f"{command} {flag}"
 
 
-def test_every_spec_key_is_there_with_its_values():
-    schema = Spec.model_json_schema()
-    assert set(SURFACE["spec_keys"]) <= set(freeze.spec_keys(schema, schema["$defs"]))
+def test_every_spec_key_is_there_with_its_values(release):
+    assert set(release.surface["spec_keys"]) <= freezing.all_spec_keys()
+
+
+def test_every_python_name_is_there_with_its_members_and_parameters():
+    found = freezing.python_names(api)
+    for name, released in SECOND.surface["python"].items():
+        assert [each for each in found[name] if each in released] == released, name

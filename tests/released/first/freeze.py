@@ -1,33 +1,20 @@
 """Made the files beside it, with the first release (commit a70ae19). They are never made again.
 
-    PYTHONPATH=CHECKOUT_OF_THE_RELEASE python tests/released/freeze.py /srv/study
-
-The models are the scripted server and the tests' embedder: no figure here is a result.
+PYTHONPATH=CHECKOUT_OF_THE_RELEASE python tests/released/first/freeze.py /srv/study
 """
 
-import csv
 import json
-import os
-import re
 import shutil
-import sys
-import tarfile
 import zlib
 from pathlib import Path
-from unittest import mock
 
-import click
 import yaml
-from click.testing import CliRunner
 
-from rubric_assets.cli import main
-from rubric_assets.spec.model import Spec
+from tests.released.freezing import Release, correct, review, reword, rubrics, write
 from tests.support import writer
-from tests.support.embedder import WordEmbedder
 from tests.support.projects import DEMO
-from tests.support.server import LoopbackServer, schema_of
+from tests.support.server import schema_of
 
-HERE = Path(__file__).resolve().parent
 MARKDOWN, LATEX = "momentum-restart", "optimistic-bandit"
 PAPER = r"""\documentclass{article}
 \newcommand{\pulls}{10}
@@ -90,7 +77,6 @@ SPECS = {
         "judge": {"model": "grader", "evidence": "files", "code_only": True, "errors": "exclude"},
     },
 }
-# What a query gave then, it must give in every release.
 FIGURES = {
     "rubrics": "rubric_id, origin, setting, model, version, parent_id, excluded_reason, call_ids",
     "criteria": "rubric_id, position, criterion_id, text, weight, share, category",
@@ -149,17 +135,6 @@ def ruling(chance):
     return {"reasoning": "Scripted.", "verdict": "fail", **doubts}
 
 
-def rubrics(*arguments):
-    result = CliRunner().invoke(main, [*arguments, "--json"], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return json.loads(result.stdout)
-
-
-def write(name, text):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(text)
-
-
 def graded(node):
     children = [graded(child) for child in node["sub_tasks"]]
     return node | {"sub_tasks": children, "score": len(node["requirements"]) % 2}
@@ -190,123 +165,18 @@ def write_inputs(base_url):
         write(f"specs/{name}.yaml", yaml.safe_dump(spec | sections, sort_keys=False))
 
 
-def review(sheet, edit, *subject):
-    rubrics("review", "export", "main", *subject, "--out", sheet)
-    with Path(sheet).open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    edit(rows)
-    with Path(sheet).open("w", newline="") as file:
-        out = csv.DictWriter(file, list(rows[0]))
-        out.writeheader()
-        out.writerows(rows)
-    rubrics("review", "import", sheet)
+def work(base_url):
+    write_inputs(base_url)
+    rubrics("run", "specs/main.yaml")
+    direct = f"{LATEX}/direct/writer/0"
+    review("rubric.csv", reword, direct)
+    review("verdicts.csv", correct, direct, "--verdicts")
+    review("reference.csv", correct, f"{MARKDOWN}/reference", "--candidate", "no-results")
+    for name in SPECS:
+        rubrics("run", f"specs/{name}.yaml")
 
 
-def reword(rows):
-    rows[1] |= {"text": "The step size is 0.01 for every optimizer.", "importance": 5}
-    del rows[2]
-
-
-def correct(rows):
-    rows[0] |= {"verdict": "fail" if rows[0]["verdict"] == "pass" else "pass", "note": "Scripted."}
-    rows[1]["confirmed"] = "yes"
-
-
-def flags(command, path=()):
-    if isinstance(command, click.Group):
-        for name in command.list_commands(None):
-            yield from flags(command.get_command(None, name), (*path, name))
-        return
-    options = (p for p in command.params if isinstance(p, click.Option))
-    named = {
-        name: list(getattr(option.type, "choices", ()))
-        for option in options
-        for name in (*option.opts, *option.secondary_opts)
-    }
-    yield " ".join(path), named
-
-
-def spec_keys(node, definitions, path=""):
-    """Dotted keys, and `key=value` for each value that the schema lists."""
-    node = definitions[node["$ref"].rpartition("/")[2]] if "$ref" in node else node
-    values = [node["const"]] if "const" in node else node.get("enum", ())
-    yield from (f"{path[1:]}={value}" for value in values)
-    for name, part in node.get("properties", {}).items():
-        yield f"{path}.{name}"[1:]
-        yield from spec_keys(part, definitions, f"{path}.{name}")
-    inner = (node.get("items"), node.get("additionalProperties"), *node.get("anyOf", ()))
-    for part in (*inner, *node.get("oneOf", ())):
-        if isinstance(part, dict):
-            yield from spec_keys(part, definitions, path)
-
-
-def json_keys(value, path=""):
-    if isinstance(value, list):
-        return {key for item in value for key in json_keys(item, f"{path}[]")}
-    items = value.items() if isinstance(value, dict) else ()
-    return {key for k, item in items for key in (f"{path}.{k}", *json_keys(item, f"{path}.{k}"))}
-
-
-def columns(ask):
-    found = ask(
-        "SELECT table_schema || '.' || table_name AS name, list(column_name || ' ' || data_type "
-        "ORDER BY ordinal_position) AS columns FROM information_schema.columns "
-        "GROUP BY 1 ORDER BY 1"
-    )
-    return {row["name"]: row["columns"] for row in found}
-
-
-def figures(ask):
-    return {
-        table: [
-            list(row.values())
-            for row in ask(f"SELECT experiment, {names} FROM {table} ORDER BY ALL")
-        ]
-        for table, names in FIGURES.items()
-    }
-
-
-def anonymous(member):
-    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
-    return member
-
-
-def unpack(folder, base_url):
-    """The models have a `revision`, so another address changes no request."""
-    with tarfile.open(HERE / "project.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    for spec in folder.glob("specs/*.yaml"):
-        spec.write_text(re.sub(r"http://\S+", base_url, spec.read_text()))
-
-
-def freeze():
-    with LoopbackServer(respond) as server:
-        write_inputs(server.base_url)
-        rubrics("run", "specs/main.yaml")
-        direct = f"{LATEX}/direct/writer/0"
-        review("rubric.csv", reword, direct)
-        review("verdicts.csv", correct, direct, "--verdicts")
-        review("reference.csv", correct, f"{MARKDOWN}/reference", "--candidate", "no-results")
-        for name in SPECS:
-            rubrics("run", f"specs/{name}.yaml")
-    write("figures.json", json.dumps(figures(lambda text: rubrics("sql", text))))
-    kept = sorted({*Path().iterdir(), *Path("warehouse").glob("re[s]*/")})
-    with tarfile.open(HERE / "project.tar.xz", "w:xz") as archive:
-        for path in kept:
-            if path.name not in ("warehouse", "dagster_home"):
-                archive.add(path, filter=anonymous)
-    schema = Spec.model_json_schema()
-    surface = {
-        "flags": dict(flags(main)),
-        "spec_keys": sorted(set(spec_keys(schema, schema["$defs"]))),
-        "columns": columns(lambda text: rubrics("sql", text)),
-        "json_keys": {line: sorted(json_keys(rubrics(*line.split()))) for line in WITH_JSON},
-    }
-    (HERE / "surface.json").write_text(json.dumps(surface, indent=1) + "\n")
-
+RELEASE = Release(Path(__file__).resolve().parent, tuple(SPECS), FIGURES, respond)
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).mkdir(parents=True)
-    os.chdir(sys.argv[1])
-    with mock.patch("rubric_assets.embedding.CachedEmbedder.embed", WordEmbedder.embed):
-        freeze()
+    RELEASE.freeze(work, WITH_JSON)
