@@ -72,9 +72,9 @@ class JudgeAgreementRow(Row):
     score_difference: Annotated[float | None, "Mean of judge_a's score minus judge_b's."]
     score_distance: Annotated[float | None, "Mean absolute difference of the scores."]
     ranking_tau: Annotated[
-        float | None, "Kendall's tau-b between their rankings of the settings; 1 is the same order."
+        float | None, "Kendall's tau-b on the settings that both rank; 1 is the same order."
     ]
-    same_best: Annotated[bool | None, "Both rank the same settings first."]
+    same_best: Annotated[bool | None, "Of those settings, both rank the same first."]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +85,7 @@ class JudgeRankingRow(Row):
     judge_name: _Name
     setting: Annotated[str, "As in rubrics."]
     model: Annotated[str, "As in rubrics."]
-    pearson: Annotated[float, "Mean over the papers on which every judge has one."]
+    pearson: Annotated[float, "Mean over the papers on which each judge of the setting has one."]
     low: _Bound
     high: _Bound
     n_papers: Annotated[int, "Papers behind the mean."]
