@@ -36,8 +36,9 @@ def fetch_repository(
     source: str, commit: str | None = None, ours: Iterable[Path | None] = ()
 ) -> tuple[Repository, Origin]:
     """`ours` are the audit's own files and folders, which may lie inside the repository."""
+    absent = lying_in(Path(source), ours)
     if is_on_disk(source) and not commit:
-        repository = _evidence_in(Path(source), source, ours)
+        repository = _evidence_in(Path(source), absent)
         return repository, origin_of_folder(Path(source), repository)
     if not is_on_disk(source) and not _GIT_URL.match(source):
         raise InputError(f"{source}: no such file or folder, and not a git URL")
@@ -48,13 +49,13 @@ def fetch_repository(
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "repository")
         exact = checkout(url, commit or "HEAD", folder)
-        repository = replace(_evidence_in(folder, source, ours), name=name)
+        repository = replace(_evidence_in(folder, absent), name=name)
         return repository, origin_of_checkout(url, exact, folder, repository)
 
 
-def _evidence_in(folder: Path, source: str, ours: Iterable[Path | None]) -> Repository:
+def _evidence_in(folder: Path, absent: list[str]) -> Repository:
     """Run inside the repository, an audit would cite its own rubric, and pay for all again."""
-    repository = read_without(folder, lying_in(Path(source), ours))
+    repository = read_without(folder, absent)
     files = {path: text for path, text in repository.files.items() if not is_statement(path, text)}
     return replace(repository, files=files)
 

@@ -69,6 +69,7 @@ def export(
     with published(project.database, experiment) as results:
         rubrics, is_one = results.matching(rubric_id or "*"), rubric_id in results.rubrics
         if not rubric_id:
+            # Where a paper has scores, its current rubric is one that the judge took.
             judged = {row.rubric_id for row in results.rows(ScoreRow)}
             papers = {row.paper for row in rubrics if row.rubric_id in judged}
             rubrics = [r for r in rubrics if r.rubric_id in judged or r.paper not in papers]

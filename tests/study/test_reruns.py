@@ -200,42 +200,44 @@ def failing_all(body):
     return json.dumps({"rulings": [said | {"criterion": int(n)} for n in asked_in(body)]})
 
 
-def test_a_changed_candidate_keeps_what_it_cannot_affect_and_still_replays(tmp_path, endpoint):
+@pytest.fixture
+def read_whole(tmp_path, endpoint):
+    """One candidate, under the judge that reads the repository."""
     small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
     small.use_endpoint(endpoint, [])
     small.change(version=2)
     endpoint.respond = failing_all
-    small.compute()
+    return small
+
+
+def test_a_changed_candidate_keeps_what_it_cannot_affect_and_still_replays(read_whole, endpoint):
+    read_whole.compute()
     endpoint.requests.clear()
-    (small.candidates / FIRST / "complete" / "results" / "more.log").write_text("loss 0.1\n")
-    small.compute()
-    assert [sum(len(asked_in(body)) for body in endpoint.requests)] == small.column(
+    (read_whole.candidates / FIRST / "complete" / "results" / "more.log").write_text("loss 0.1\n")
+    read_whole.compute()
+    assert [sum(len(asked_in(body)) for body in endpoint.requests)] == read_whole.column(
         "SELECT count(*) FROM criteria WHERE category != 'Code Development'"
     )
 
     verdicts = "SELECT criterion_id, verdict, call_ids FROM judgments ORDER BY 1"
-    before = small.sql(verdicts)
-    shutil.rmtree(small.project.results)
-    small.compute(offline=True)
-    assert small.sql(verdicts) == before
+    before = read_whole.sql(verdicts)
+    shutil.rmtree(read_whole.project.results)
+    read_whole.compute(offline=True)
+    assert read_whole.sql(verdicts) == before
 
 
-def test_new_weights_cost_no_call_after_verdicts_were_carried(tmp_path, endpoint):
-    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
-    small.use_endpoint(endpoint, [])
-    small.change(version=2)
-    endpoint.respond = failing_all
-    small.compute()
-    (small.candidates / FIRST / "complete" / "README.md").write_text("Other words.")
-    small.compute()
+def test_new_weights_cost_no_call_after_verdicts_were_carried(read_whole, endpoint):
+    read_whole.compute()
+    (read_whole.candidates / FIRST / "complete" / "README.md").write_text("Other words.")
+    read_whole.compute()
 
-    calls, file = endpoint.calls, small.papers / FIRST / "rubric.json"
+    calls, file = endpoint.calls, read_whole.papers / FIRST / "rubric.json"
     tree = json.loads(file.read_text())
     tree["sub_tasks"][0]["weight"] += 7
     file.write_text(json.dumps(tree))
-    small.compute()
+    read_whole.compute()
     assert endpoint.calls == calls
-    assert small.column("SELECT judged_share FROM scores") == [1]
+    assert read_whole.column("SELECT judged_share FROM scores") == [1]
 
 
 def test_a_review_that_is_undone_and_made_anew_is_judged_by_its_new_branches(tmp_path, endpoint):
@@ -257,11 +259,8 @@ def test_a_review_that_is_undone_and_made_anew_is_judged_by_its_new_branches(tmp
     assert small.column("SELECT key FROM cells WHERE outdated") == []
 
 
-def test_only_edited_criteria_are_asked_again_of_the_judge_that_reads(tmp_path, endpoint):
-    small = SmallProject(tmp_path, papers=[FIRST], candidates=["complete"])
-    small.use_endpoint(endpoint, [])
-    small.change(version=2)
-    file = small.papers / FIRST / "rubric.json"
+def test_only_edited_criteria_are_asked_again_of_the_judge_that_reads(read_whole, endpoint):
+    file = read_whole.papers / FIRST / "rubric.json"
 
     def naming_the_step(body):
         steps = re.findall(r"(?m)^Criterion (\d+) .*Step (\d+)", body["messages"][-1]["content"])
@@ -271,8 +270,8 @@ def test_only_edited_criteria_are_asked_again_of_the_judge_that_reads(tmp_path, 
 
     def n_asked():
         endpoint.requests.clear()
-        small.compute()
-        assert small.sql(
+        read_whole.compute()
+        assert read_whole.sql(
             """SELECT DISTINCT starts_with(text, rtrim(reasoning, '.') || ' ')
             FROM judgments JOIN criteria USING (rubric_id, criterion_id)"""
         ) == [(True,)]
@@ -287,12 +286,12 @@ def test_only_edited_criteria_are_asked_again_of_the_judge_that_reads(tmp_path, 
     file.write_text(json.dumps([f"Step {n} is implemented." for n in (9, 5, 4, 2, 1)]))
     assert n_asked() == 1
 
-    (reference,) = all_rubrics(small.study(), FIRST)
+    (reference,) = all_rubrics(read_whole.study(), FIRST)
     first, *rest = (rubric := reference.load()).criteria
     revised = replace(rubric, criteria=(replace(first, text="Step 7 is coded."), *rest))
     review = {"source": "s.xlsx", "parent_id": reference.row.rubric_id, "version": 2}
-    store(small.project.reviews / "small" / FIRST, ReviewedRubric(**review, rubric=revised))
+    store(read_whole.project.reviews / "small" / FIRST, ReviewedRubric(**review, rubric=revised))
     assert n_asked() == 1
 
-    shutil.rmtree(small.project.results)
+    shutil.rmtree(read_whole.project.results)
     assert n_asked() == 0
